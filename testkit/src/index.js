@@ -1,0 +1,13 @@
+export { launchChromium } from './chromium.js';
+export { startDevServer } from './dev-server.js';
+export { startFaultProxy } from './fault-proxy.js';
+export * as faults from './faults.js';
+export { completeHostedLogin, uniqueEmail } from './hosted-login.js';
+export { startMailSink } from './mail-sink.js';
+export { managementApi } from './management.js';
+export { answersOk, freePort, listen, waitFor } from './net.js';
+export { installPacked, typecheckReadme } from './packed.js';
+export { findProgram, startProcess } from './process.js';
+export { startRedis } from './redis.js';
+export { serverBinary, startServer, startServerBehindProxy } from './server.js';
+export { UserAgent } from './user-agent.js';
