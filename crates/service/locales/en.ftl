@@ -27,6 +27,8 @@ offer-title = Sign in faster next time
 offer-lead = Add a passkey to sign in with your fingerprint, face or screen lock, without waiting for a code.
 offer-skip = Not now
 offer-foot = Your fingerprint and face never leave your device.
+form-post-title = Returning to the app
+form-post-submit = Continue
 logout-title = Sign out?
 # The address follows on a line of its own.
 logout-lead = You’re signed in as
@@ -107,6 +109,7 @@ error-rate-limited =
        *[other] Too many attempts. Try again in { $minutes } minutes.
     }
 error-email-taken = That email address belongs to another account.
+error-email-domain = Addresses at that domain can’t be used here.
 error-email-same = That’s already your email address. Enter a different one.
 error-passkey-name = Give the passkey a short name. It can’t be empty.
 error-delete-confirm = Your account wasn’t deleted. To confirm, type your email address exactly.

@@ -27,6 +27,8 @@ offer-title = 次回からもっと簡単にログイン
 offer-lead = パスキーを追加すると、コードを待たずに、指紋認証や顔認証、画面ロックでログインできます。
 offer-skip = 今はしない
 offer-foot = 指紋や顔の情報が端末の外に送信されることはありません。
+form-post-title = アプリに戻ります
+form-post-submit = 続ける
 logout-title = ログアウトしますか？
 # The address follows on a line of its own.
 logout-lead = 次のアカウントでログインしています。
@@ -103,6 +105,7 @@ error-code-expired = コードの有効期限が切れました。メールア�
 error-code-attempts = 入力回数の上限に達しました。メールアドレスの入力からやり直してください。
 error-rate-limited = 試行回数が多すぎます。{ $minutes }分後にもう一度お試しください。
 error-email-taken = このメールアドレスは別のアカウントで使用されています。
+error-email-domain = このドメインのメールアドレスはご利用いただけません。
 error-email-same = 現在と同じメールアドレスです。別のアドレスを入力してください。
 error-passkey-name = パスキーの名前が空欄か、長すぎます。短い名前を入力してください。
 error-delete-confirm = メールアドレスが一致しないため、アカウントは削除されませんでした。正確に入力してください。

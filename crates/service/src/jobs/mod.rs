@@ -1,0 +1,92 @@
+//! The work that every node does in the background. Each job is safe to run on several at once.
+
+pub mod housekeeping;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use auth_domain::Result;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use crate::App;
+use crate::limits::Sharing;
+use crate::mail::{self, Mailer};
+
+const FLUSH_FAILURES_EVERY: Duration = Duration::from_millis(250);
+const SHARE_USAGE_EVERY: Duration = Duration::from_millis(300);
+const HOUSEKEEPING_EVERY: Duration = Duration::from_secs(10);
+const TIME_TO_FINISH: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub(crate) struct Stop(watch::Receiver<()>);
+
+impl Stop {
+    pub async fn requested(&mut self) {
+        // Nothing is ever sent: the sender's end is the signal.
+        let _ = self.0.changed().await;
+    }
+
+    /// Waits, and says whether to go on.
+    pub async fn pause(&mut self, duration: Duration) -> bool {
+        tokio::time::timeout(duration, self.requested()).await.is_err()
+    }
+}
+
+/// Logs a job's failure; the job's next round is its retry.
+pub(crate) fn report<T>(job: &'static str, outcome: Result<T>) -> Option<T> {
+    outcome.inspect_err(|error| tracing::warn!(job, reason = %error, "a background job failed")).ok()
+}
+
+pub struct Jobs {
+    running: watch::Sender<()>,
+    tasks: JoinSet<()>,
+}
+
+impl Jobs {
+    pub fn start(app: &Arc<App>, mailer: Mailer) -> Self {
+        let mut jobs = Self { running: watch::Sender::new(()), tasks: JoinSet::new() };
+        jobs.spawn(app, |app, stop| mail::worker::run(app, mailer, stop));
+        jobs.spawn(app, |app, mut stop| async move {
+            let mut going = true;
+            while going {
+                going = stop.pause(FLUSH_FAILURES_EVERY).await;
+                report("failure log", app.flush_failure_log().await);
+            }
+        });
+        jobs.spawn(app, |app, mut stop| async move {
+            while stop.pause(HOUSEKEEPING_EVERY).await {
+                tokio::select! {
+                    outcome = housekeeping::run(&app) => drop(report("housekeeping", outcome)),
+                    () = stop.requested() => {}
+                }
+            }
+        });
+        if app.db.is_shared() {
+            jobs.spawn(app, |app, mut stop| async move {
+                let mut sharing = Sharing::default();
+                loop {
+                    report("rate limits", sharing.exchange(&app).await);
+                    if !stop.pause(SHARE_USAGE_EVERY).await {
+                        break;
+                    }
+                }
+            });
+        }
+        jobs
+    }
+
+    fn spawn<F: Future<Output = ()> + Send + 'static>(
+        &mut self,
+        app: &Arc<App>,
+        job: impl FnOnce(Arc<App>, Stop) -> F,
+    ) {
+        self.tasks.spawn(job(Arc::clone(app), Stop(self.running.subscribe())));
+    }
+
+    /// Lets the work in hand finish, for a few seconds. What is cut off is still in its outbox.
+    pub async fn stop(self) {
+        drop(self.running);
+        let _ = tokio::time::timeout(TIME_TO_FINISH, self.tasks.join_all()).await;
+    }
+}

@@ -1,0 +1,26 @@
+//! Use cases. They own the transactions, and know nothing of HTTP.
+
+pub mod account;
+mod app;
+pub mod audit;
+mod call;
+pub mod dev;
+pub mod directory;
+pub mod failure_log;
+pub mod health;
+pub mod i18n;
+pub mod jobs;
+pub mod limits;
+pub mod mail;
+pub mod management;
+pub mod metrics;
+pub mod oidc;
+pub mod operator;
+pub mod outbound;
+pub mod paging;
+mod people;
+pub mod sign_in;
+pub mod tenant;
+
+pub use app::{App, Config, OpenError};
+pub use call::{Call, Ctx, Notes};

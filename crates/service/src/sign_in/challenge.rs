@@ -1,0 +1,50 @@
+//! Making and finding challenges.
+
+use auth_domain::email::Email;
+use auth_domain::entity::challenge::{Challenge, LIFETIME, Proof, Purpose};
+use auth_domain::id::{ChallengeId, Id};
+use auth_domain::{Code, Error, Result};
+use auth_store::challenges;
+
+use crate::Ctx;
+
+pub(crate) fn new(ctx: Ctx<'_>, email: Option<Email>, purpose: Purpose, proof: Proof) -> Challenge {
+    let expires_at = ctx.app.now() + LIFETIME;
+    Challenge {
+        id: ctx.app.new_id(),
+        environment_id: ctx.tenant.id(),
+        email,
+        purpose,
+        proof,
+        wrong_guesses: 0,
+        outcome: None,
+        expires_at,
+    }
+}
+
+pub(crate) fn unknown() -> Error {
+    Code::InvalidChallenge.because("the challenge is unknown here, or was ended by a change of the user's address")
+}
+
+pub(crate) fn used() -> Error {
+    Code::InvalidChallenge.because("the challenge was already used")
+}
+
+pub(crate) fn not_theirs() -> Error {
+    Code::InvalidChallenge.because("the challenge was started for another caller or purpose")
+}
+
+/// Finds a used challenge too.
+pub(crate) async fn find_unexpired(ctx: Ctx<'_>, id: &str) -> Result<Challenge> {
+    let id = ChallengeId::parse(id).ok_or_else(unknown)?;
+    let challenge = challenges::find(&mut ctx.read(), ctx.tenant.id(), id).await?.ok_or_else(unknown)?;
+    if challenge.expires_at <= ctx.app.now() {
+        return Err(Code::InvalidChallenge.because("the challenge has expired; it lives 10 minutes"));
+    }
+    Ok(challenge)
+}
+
+pub(crate) async fn find_open(ctx: Ctx<'_>, id: &str) -> Result<Challenge> {
+    let challenge = find_unexpired(ctx, id).await?;
+    if challenge.outcome.is_some() { Err(used()) } else { Ok(challenge) }
+}
