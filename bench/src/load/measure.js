@@ -1,0 +1,63 @@
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findProgram, startProcess } from '@auth-platform/testkit';
+import { figure, progress } from '../report.js';
+import { drive } from './drive.js';
+
+const WARM_UP_SECONDS = 0.5;
+const QUIET_MS = 50;
+const LONGEST_SETTLING_MS = 3000;
+
+/** @typedef {import('../system/program.js').Program} Program */
+/** @typedef {Awaited<ReturnType<typeof measure>>} Measurement */
+
+/**
+ * Waits for the work that a load leaves behind, such as mail records and checkpoints, so that it is charged to it.
+ * @param {Program} program
+ */
+async function settle(program) {
+  for (let waited = 0, before = -1; before !== program.cpuMicroseconds() && waited < LONGEST_SETTLING_MS;) {
+    before = program.cpuMicroseconds();
+    await sleep(QUIET_MS);
+    waited += QUIET_MS;
+  }
+}
+
+/**
+ * @param {Program} program
+ * @param {string} folder
+ * @param {string} name
+ */
+function startProfile(program, folder, name) {
+  mkdirSync(folder, { recursive: true });
+  const file = join(resolve(folder), `${name.toLowerCase().replace(/\W+/g, '-')}.data`);
+  const args = ['record', '-g', '-F', '2999', '-p', `${program.pid}`, '-o', file];
+  return startProcess(findProgram('perf'), args, { ready: () => true });
+}
+
+/**
+ * Warms a server up with a step, then saturates it and takes what one operation costs.
+ * @param {{ port: number, program(): Program }} server
+ * @param {string} name
+ * @param {import('./drive.js').Step} step
+ * @param {{ seconds: number, warmUp?: number, profile?: string, database?: import('../system/postgres.js').Postgres }} options
+ */
+export async function measure(server, name, step, { seconds, warmUp = WARM_UP_SECONDS, profile, database }) {
+  const program = server.program();
+  const counters = () => [program.cpuMicroseconds(), database?.cpuMicroseconds() ?? 0, database?.roundTrips() ?? 0];
+
+  await drive(server.port, step, sleep(1000 * warmUp));
+  const profiler = profile ? await startProfile(program, profile, name) : undefined;
+  await settle(program);
+  program.resetPeak();
+  const before = counters();
+  const run = await drive(server.port, step, sleep(1000 * seconds));
+  await settle(program);
+  const [cpu, databaseCpu, roundTrips] = counters().map((after, index) => (after - before[index]) / run.operations);
+  await profiler?.stop('SIGINT');
+
+  const perSecond = run.operations / run.seconds;
+  progress(`${name}: ${figure(perSecond)}/s, ${figure(cpu, 1)} µs`);
+  return { ...run, perSecond, cpu, databaseCpu, roundTrips, busy: (cpu * perSecond) / 1e6, peakMiB: program.peakMiB() };
+}
