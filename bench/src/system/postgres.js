@@ -46,7 +46,7 @@ export async function startPostgres() {
   const placement = { core: CORES.database, log, user };
 
   const initdb = [join(bin, 'initdb'), '-D', data, '-U', 'bench', '-A', 'trust', '-E', 'UTF8', '--no-locale', '-N'];
-  await (await launch(initdb, placement)).succeeded();
+  await (await launch(initdb, placement)).output();
   const postgres = await launch(
     [join(bin, 'postgres'), '-D', data, '-h', '127.0.0.1', '-p', `${port}`, '-k', ''],
     placement,

@@ -83,9 +83,11 @@ export async function launch(command, { core, log, env, user }) {
       throw failure();
     },
 
-    async succeeded() {
+    /** Waits for a successful end, and gives what was printed. */
+    async output() {
       await exited;
       if (child.exitCode !== 0) throw failure();
+      return readFileSync(log, 'utf8');
     },
 
     /** @param {NodeJS.Signals} [signal] */

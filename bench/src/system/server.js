@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, serverBinary } from '@auth-platform/testkit';
@@ -48,15 +48,13 @@ export async function createServer(settings) {
   let program;
 
   /**
-   * Runs another command of the binary to its end, and gives what it printed.
+   * Starts another command of the binary, on the server's core.
    * @param {string[]} args
-   * @param {string[]} [wrapper] a program that runs the command
    */
-  async function command(args, wrapper = []) {
+  function command(...args) {
     const log = join(folder.path, 'command.log');
     rmSync(log, { force: true });
-    await (await launch([...wrapper, serverBinary(), ...args], { core: CORES.server, log, env })).succeeded();
-    return readFileSync(log, 'utf8');
+    return launch([serverBinary(), ...args], { core: CORES.server, log, env });
   }
 
   /**
@@ -64,8 +62,8 @@ export async function createServer(settings) {
    * @returns {Promise<Workspace>}
    */
   async function createWorkspace(...args) {
-    const printed = await command(['workspace', 'create', '--name', 'Bench', '--json', ...args]);
-    return JSON.parse(printed);
+    const creation = await command('workspace', 'create', '--name', 'Bench', '--json', ...args);
+    return JSON.parse(await creation.output());
   }
 
   async function start() {
@@ -81,7 +79,7 @@ export async function createServer(settings) {
     mail,
     workspace,
     folder: folder.path,
-    dataDir: env.AUTH_DATA_DIR,
+    databaseFile: join(env.AUTH_DATA_DIR, 'auth.db'),
     program: () => program,
     command,
     createWorkspace,
