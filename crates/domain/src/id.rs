@@ -145,6 +145,11 @@ ids! {
     RequestId = "req_",
     MailId = "mail_",
     ReportId = "report_",
+    WebhookId = "webhook_",
+    DeliveryId = "msg_",
+    ProviderId = "provider_",
+    IdentityId = "identity_",
+    MemberId = "member_",
 }
 
 #[cfg(test)]

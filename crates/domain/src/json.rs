@@ -23,20 +23,25 @@ pub enum Json {
 impl Json {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-        Self::from_raw(serde_json::from_slice(bytes).map_err(malformed)?, 1)
+        Self::from_raw(serde_json::from_slice(bytes).map_err(malformed)?, MAX_DEPTH)
     }
 
-    fn from_raw(raw: &RawValue, depth: usize) -> Result<Self> {
+    /// One of our own values, which may wrap a caller's in a few more levels.
+    pub fn of(value: &impl Serialize) -> Result<Self> {
+        Self::from_raw(&serde_json::value::to_raw_value(value)?, MAX_DEPTH * 2)
+    }
+
+    fn from_raw(raw: &RawValue, levels_left: usize) -> Result<Self> {
         let text = raw.get();
         Ok(match text.as_bytes().first() {
-            Some(b'{' | b'[') if depth > MAX_DEPTH => {
+            Some(b'{' | b'[') if levels_left == 0 => {
                 return Err(Code::InvalidRequest.saying(format!("The JSON nests deeper than {MAX_DEPTH} levels.")));
             }
             Some(b'{') => {
                 let Members(members) = serde_json::from_str(text).map_err(malformed)?;
                 let members = members
                     .into_iter()
-                    .map(|(name, value)| Ok((name, Self::from_raw(value, depth + 1)?)))
+                    .map(|(name, value)| Ok((name, Self::from_raw(value, levels_left - 1)?)))
                     .collect::<Result<Vec<_>>>()?;
                 if let Some(pair) = sorted(&members).windows(2).find(|pair| pair[0].0 == pair[1].0) {
                     return Err(Code::InvalidRequest.saying(format!("The property `{:.100}` is repeated.", pair[0].0)));
@@ -45,7 +50,7 @@ impl Json {
             }
             Some(b'[') => {
                 let items: Vec<&RawValue> = serde_json::from_str(text).map_err(malformed)?;
-                Self::Array(items.into_iter().map(|item| Self::from_raw(item, depth + 1)).collect::<Result<_>>()?)
+                Self::Array(items.into_iter().map(|item| Self::from_raw(item, levels_left - 1)).collect::<Result<_>>()?)
             }
             Some(b'"') => Self::String(serde_json::from_str(text).map_err(malformed)?),
             Some(b'n') => Self::Null,
@@ -61,6 +66,10 @@ impl Json {
 
     pub fn as_str(&self) -> Option<&str> {
         if let Self::String(text) = self { Some(text) } else { None }
+    }
+
+    pub fn items(&self) -> &[Json] {
+        if let Self::Array(items) = self { items } else { &[] }
     }
 
     /// Appends a form that is equal for two values exactly when they differ only in spacing,

@@ -30,8 +30,34 @@ pub(crate) fn private_file(path: &Path) -> io::Result<File> {
 }
 
 /// A path beside `path` for a file that is not yet complete.
-pub(crate) fn draft_of(path: &Path) -> PathBuf {
+fn draft_of(path: &Path) -> PathBuf {
     path.with_added_extension(format!("{:08x}.part", u32::from_be_bytes(random_bytes())))
+}
+
+pub(crate) const SIDE_FILES: [&str; 3] = ["-wal", "-shm", "-journal"];
+
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// A private file that is removed, with any side files of SQLite's, unless it was put in place.
+pub(crate) struct Draft(pub PathBuf);
+
+impl Draft {
+    pub fn beside(path: &Path) -> Outcome<Self> {
+        let draft = Self(draft_of(path));
+        private_file(&draft.0).map_err(Failure::file(path))?;
+        Ok(draft)
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        // Most of them never existed.
+        SIDE_FILES.into_iter().chain([""]).for_each(|suffix| drop(fs::remove_file(with_suffix(&self.0, suffix))));
+    }
 }
 
 /// Renames a finished file into place, so that it survives a power cut.

@@ -20,6 +20,7 @@ use crate::limits::Limits;
 use crate::management::write::Preparations;
 use crate::metrics::Metrics;
 use crate::oidc::access::VerifiedTokens;
+use crate::statistics::Tallies;
 
 pub(crate) const DATA_KEYS_LOCK: &[u8; 16] = b"wrapped data key";
 
@@ -52,6 +53,7 @@ pub struct App {
     pub(crate) directory: Directory,
     pub(crate) limits: Limits,
     pub(crate) failure_log: FailureLog,
+    pub(crate) tallies: Tallies,
     pub(crate) health: Health,
     pub(crate) preparations: Preparations,
     pub(crate) verified_tokens: VerifiedTokens,
@@ -67,7 +69,7 @@ impl App {
         clock: Arc<Clock>,
     ) -> Result<Arc<Self>, OpenError> {
         migrations::run(&db).await?;
-        let wrapped = wrapped_data_keys(&db, master_key).await?;
+        let wrapped = wrapped_data_keys(&db, master_key, &clock).await?;
         let data_keys = master_key.unwrap(wrapped).ok_or(OpenError::WrongMasterKey)?;
         Ok(Arc::new(Self {
             config,
@@ -77,6 +79,7 @@ impl App {
             directory: Directory::open(&db).await?,
             limits: Limits::new(db.is_shared()),
             failure_log: FailureLog::default(),
+            tallies: Tallies::default(),
             health: Health::default(),
             preparations: Preparations::default(),
             verified_tokens: VerifiedTokens::default(),
@@ -94,7 +97,8 @@ impl App {
     }
 }
 
-async fn wrapped_data_keys(db: &Db, master_key: &MasterKey) -> Result<Vec<u8>> {
+/// The first start also makes the pool of console members.
+async fn wrapped_data_keys(db: &Db, master_key: &MasterKey, clock: &Clock) -> Result<Vec<u8>> {
     let mut tx = db.begin().await?;
     tx.lock(DATA_KEYS_LOCK).await?;
     let wrapped = match meta::get(&mut tx, meta::DATA_KEYS).await? {
@@ -102,6 +106,7 @@ async fn wrapped_data_keys(db: &Db, master_key: &MasterKey) -> Result<Vec<u8>> {
         None => {
             let wrapped = master_key.wrap(&DataKeys::generate())?;
             meta::set(&mut tx, meta::DATA_KEYS, &wrapped).await?;
+            tx.insert(&crate::console::member_pool(clock)).await?;
             wrapped
         }
     };

@@ -1,4 +1,4 @@
-//! Writing audit events, in the transaction of the change that they tell of.
+//! Writing audit events, and queueing their webhooks, in the transaction of the change that they tell of.
 
 use auth_domain::Result;
 use auth_domain::email::Email;
@@ -8,7 +8,7 @@ use auth_domain::json::JsonObject;
 use auth_store::Tx;
 use serde_json::{Map, Value};
 
-use crate::{App, Call};
+use crate::{App, Call, webhooks};
 
 #[derive(Debug, Clone)]
 pub enum Actor {
@@ -103,6 +103,7 @@ impl Author<'_> {
             details: JsonObject::of(&event.details)?,
             created_at: id.made_at(),
         };
-        tx.insert(&event).await
+        tx.insert(&event).await?;
+        webhooks::announce(self.app, tx, &event).await
     }
 }

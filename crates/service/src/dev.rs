@@ -1,9 +1,11 @@
 //! What `auth-platform dev` sets up, and keeps for its next start.
 
+use auth_domain::email::Email;
+use auth_domain::entity::session::SignInMethod;
 use auth_domain::id::{ClientId, EnvironmentId, Id, WorkspaceId};
 use auth_domain::json::Json;
 use auth_domain::{Code, Error, Result};
-use auth_store::meta;
+use auth_store::{meta, users};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -11,7 +13,9 @@ use crate::directory::Locator;
 use crate::management::Caller;
 use crate::management::clients::CreateClient;
 use crate::management::write::{self, WriteRequest};
-use crate::{App, Call, operator};
+use crate::sign_in::browser::Browser;
+use crate::sign_in::{self, Entry};
+use crate::{App, Call, Ctx, operator};
 
 pub const DEMO_PATH: &str = "/dev/demo";
 pub const DEMO_CALLBACK_PATH: &str = "/dev/demo/callback";
@@ -31,12 +35,30 @@ impl Setup {
     }
 }
 
+fn owner() -> Email {
+    Email::from_stored("dev@example.com".to_owned())
+}
+
+/// Signs the browser in to the console as the development Workspace's owner, without a code.
+pub async fn enter_console(console: Ctx<'_>, browser: &mut Browser) -> Result<()> {
+    let previous = browser.person(console).await?;
+    let previous = previous.as_ref().map(|person| &person.session);
+    let entry = Entry { request: None, previous, ip: console.call.ip, may_offer_passkey: false, arrival: None };
+    let mut tx = console.begin().await?;
+    let found = users::lock_by_email(&mut tx, console.tenant.id(), &owner()).await?;
+    let user = sign_in::owner_of_proved(console, &mut tx, found, &owner(), None).await?;
+    let admitted = sign_in::admit(console, &mut tx, user, SignInMethod::EmailCode, &entry).await?;
+    tx.commit().await?;
+    browser.remember(console, &admitted.person);
+    Ok(())
+}
+
 /// Makes whatever is missing: a developer may well have deleted some of it while trying the API.
 pub async fn prepare(app: &App) -> Result<Setup> {
     let mut setup = match stored(app).await? {
         Some(setup) if app.locate(&setup.locator(app).await?).await?.is_some() => setup,
         _ => {
-            let made = operator::create_workspace(app, "Development").await?;
+            let made = operator::create_workspace(app, "Development", Some(owner())).await?;
             Setup {
                 workspace_id: made.workspace_id,
                 environment_id: made.environment_id,

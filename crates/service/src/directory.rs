@@ -11,8 +11,9 @@ use auth_domain::crypto::Digest;
 use auth_domain::entity::api_key::ApiKey;
 use auth_domain::entity::client::{Client, MAX_LIVE_SECRETS};
 use auth_domain::entity::environment::Placement;
+use auth_domain::entity::provider;
 use auth_domain::id::{ApiKeyId, ClientId, EnvironmentId, Id};
-use auth_store::{Db, Page, Tx, api_keys, changes, clients, environments, signing_keys};
+use auth_store::{Db, Page, Tx, api_keys, changes, clients, environments, providers, signing_keys};
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 
@@ -159,7 +160,9 @@ impl App {
         let load = || async {
             let mut conn = self.db.read();
             let Some(environment) = environments::find(&mut conn, id).await? else { return Ok(None) };
-            Ok(Some(Tenant::new(self, environment, signing_keys::unrevoked(&mut conn, id).await?)))
+            let keys = signing_keys::unrevoked(&mut conn, id).await?;
+            let providers = providers::list(&mut conn, id, Page::first(provider::MAX_PER_ENVIRONMENT)).await?;
+            Ok(Some(Tenant::new(self, environment, keys, providers)))
         };
         self.directory.get(&self.db, &self.directory.tenants, id.as_bytes(), load).await
     }

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use auth_domain::entity::request_failure::RequestFailure;
 use auth_domain::id::Id;
-use auth_domain::{Code, Error, Result};
+use auth_domain::{Code, Error, Result, TextEnum};
 use auth_store::request_failures;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 
+use crate::statistics::Measure;
 use crate::{App, Call};
 
 /// Per flush. Past it, a flood of one Environment goes unrecorded and costs its neighbours nothing.
@@ -24,7 +25,7 @@ pub struct Failed<'a> {
     pub route: &'a str,
     pub status: u16,
     /// The code as the request's surface spells it.
-    pub code: &'a str,
+    pub code: &'static str,
     pub error: &'a Error,
 }
 
@@ -32,6 +33,11 @@ impl App {
     pub fn note_failed_request(&self, call: &Call, failed: &Failed<'_>) {
         let notes = call.notes();
         let Some(workspace_id) = notes.workspace else { return };
+        match (notes.environment, failed.error.limit) {
+            (Some(environment), Some(limit)) => self.tally(environment, Measure::RateLimited, limit.rule.as_str()),
+            (Some(environment), None) => self.tally(environment, Measure::Failures, failed.code),
+            (None, _) => {}
+        }
         let owner = notes.environment.map_or(*workspace_id.as_bytes(), |id| *id.as_bytes());
         let mut pending = self.failure_log.0.lock();
         if pending.len() >= MAX_PENDING_OWNERS && !pending.contains_key(&owner) {

@@ -10,8 +10,8 @@ pub use fluent_bundle::{FluentArgs as Arguments, FluentValue as Argument};
 
 fn source(locale: Locale) -> &'static str {
     match locale {
-        Locale::English => include_str!("../locales/en.ftl"),
-        Locale::Japanese => include_str!("../locales/ja.ftl"),
+        Locale::English => concat!(include_str!("../locales/en.ftl"), include_str!("../locales/console-en.ftl")),
+        Locale::Japanese => concat!(include_str!("../locales/ja.ftl"), include_str!("../locales/console-ja.ftl")),
     }
 }
 
@@ -25,6 +25,10 @@ fn bundle(locale: Locale) -> &'static FluentBundle<FluentResource> {
         bundle.add_resource(resource).expect("the built-in texts have distinct ids");
         bundle
     })
+}
+
+pub fn has_text(id: &str) -> bool {
+    bundle(Locale::English).has_message(id)
 }
 
 pub fn text(locale: Locale, id: &str, arguments: Option<&Arguments<'_>>) -> String {

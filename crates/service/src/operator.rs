@@ -1,9 +1,11 @@
 //! What the operator does from the command line, with no API key.
 
 use auth_domain::crypto::keyring::MasterKey;
+use auth_domain::email::Email;
 use auth_domain::entity::api_key::{ApiKey, KeyScope};
 use auth_domain::entity::audit::EventType;
 use auth_domain::entity::environment::{Environment, Placement};
+use auth_domain::entity::member::MemberRole;
 use auth_domain::entity::workspace::Workspace;
 use auth_domain::id::{EnvironmentId, Id, WorkspaceId};
 use auth_domain::issuer::Issuer;
@@ -15,7 +17,8 @@ use serde::Serialize;
 use crate::app::DATA_KEYS_LOCK;
 use crate::audit::{Actor, Author, Event};
 use crate::management::api_keys::{self, NewApiKey};
-use crate::management::environments::{KEYS_OF_A_NEW_ENVIRONMENT, blank, try_create};
+use crate::management::environments::{KEYS_OF_A_NEW_ENVIRONMENT, try_create};
+use crate::management::members::{self, NewMember};
 use crate::management::reply::WithSecret;
 use crate::management::signing_keys;
 use crate::{App, Call, OpenError};
@@ -42,7 +45,7 @@ async fn issue_full_key(tx: &mut Tx, author: &Author<'_>, name: &str) -> Result<
     api_keys::issue(tx, author, key).await
 }
 
-pub async fn create_workspace(app: &App, name: &str) -> Result<NewWorkspace> {
+pub async fn create_workspace(app: &App, name: &str, owner: Option<Email>) -> Result<NewWorkspace> {
     let mut keys = signing_keys::generate(KEYS_OF_A_NEW_ENVIRONMENT).await?;
     let workspace = Workspace { id: app.new_id(), name: name.to_owned(), created_at: app.now() };
     let call = Call::internal(app);
@@ -51,9 +54,12 @@ pub async fn create_workspace(app: &App, name: &str) -> Result<NewWorkspace> {
     let mut tx = app.db.begin().await?;
     tx.insert(&workspace).await?;
     author.record(&mut tx, Event::on(EventType::WorkspaceCreated, workspace.id)).await?;
-    let mut environment = blank(app, workspace.id, workspace.name, Placement::Root);
+    let mut environment = Environment::new(&app.clock, workspace.id, workspace.name, Placement::Root);
     while !try_create(&mut tx, &author, &environment, &mut keys).await? {
-        environment = blank(app, workspace.id, environment.name, Placement::Own);
+        environment = Environment::new(&app.clock, workspace.id, environment.name, Placement::Own);
+    }
+    if let Some(email) = owner {
+        members::add(&mut tx, &author, NewMember { email, role: MemberRole::Owner }).await?;
     }
     let api_key = issue_full_key(&mut tx, &author, "First key").await?.secret;
     tx.commit().await?;

@@ -2,9 +2,9 @@
 
 use auth_domain::entity::audit::EventType;
 use auth_domain::entity::user::User;
-use auth_domain::id::{PasskeyId, SessionId, UserId};
+use auth_domain::id::{IdentityId, PasskeyId, SessionId, UserId};
 use auth_domain::{Code, Error, Result};
-use auth_store::{Tx, challenges, passkeys, sessions, users};
+use auth_store::{Tx, challenges, passkeys, providers, sessions, users};
 
 use crate::audit::{Author, Event};
 
@@ -42,6 +42,10 @@ pub(crate) async fn update(tx: &mut Tx, author: &Author<'_>, before: &User, afte
     if after.disabled && !before.disabled {
         users::end_sign_ins(tx, after.id).await?;
     }
+    author.record(tx, event.detail("changed", differences(before, after))).await
+}
+
+pub(crate) fn differences(before: &User, after: &User) -> Vec<&'static str> {
     let fields = [
         ("email", before.email != after.email),
         ("email_verified", before.email_verified != after.email_verified),
@@ -50,8 +54,7 @@ pub(crate) async fn update(tx: &mut Tx, author: &Author<'_>, before: &User, afte
         ("roles", before.roles != after.roles),
         ("metadata", before.metadata.as_str() != after.metadata.as_str()),
     ];
-    let changed: Vec<&str> = fields.into_iter().filter_map(|(name, changed)| changed.then_some(name)).collect();
-    author.record(tx, event.detail("changed", changed)).await
+    fields.into_iter().filter_map(|(name, changed)| changed.then_some(name)).collect()
 }
 
 /// Whoever got into the account while its address was unproved may not be its owner, and is put out.
@@ -66,9 +69,11 @@ pub(crate) async fn prove_address(tx: &mut Tx, author: &Author<'_>, user: User) 
 }
 
 pub(crate) async fn delete(tx: &mut Tx, author: &Author<'_>, user: &User) -> Result<()> {
+    // The event comes first, while its webhooks can still read the user.
+    let event = event_on(EventType::UserDeleted, user).email(&user.email).detail("subject", &*user.subject);
+    author.record(tx, event).await?;
     users::delete(tx, user.id).await?;
-    challenges::end_open(tx, user.environment_id, &user.email).await?;
-    author.record(tx, event_on(EventType::UserDeleted, user).email(&user.email).detail("subject", &*user.subject)).await
+    challenges::end_open(tx, user.environment_id, &user.email).await
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,4 +109,11 @@ pub(crate) async fn delete_passkey(tx: &mut Tx, author: &Author<'_>, user: UserI
         return Err(Error::not_found("passkey"));
     }
     author.record(tx, Event::on(EventType::PasskeyDeleted, id).user(user)).await
+}
+
+pub(crate) async fn unlink_identity(tx: &mut Tx, author: &Author<'_>, user: UserId, id: IdentityId) -> Result<()> {
+    if !providers::delete_identity(tx, user, id).await? {
+        return Err(Error::not_found("identity"));
+    }
+    author.record(tx, Event::on(EventType::IdentityUnlinked, id).user(user)).await
 }

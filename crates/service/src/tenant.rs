@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use auth_domain::crypto::jose::{self, Algorithm, Jwt, JwtType, Signer};
-use auth_domain::entity::environment::Environment;
+use auth_domain::entity::environment::{Environment, Placement};
+use auth_domain::entity::provider::Provider;
 use auth_domain::entity::signing_key::{KeyStatus, SigningKey};
 use auth_domain::id::{EnvironmentId, Id};
 use auth_domain::issuer::Issuer;
@@ -13,6 +14,7 @@ use auth_domain::{Error, Result};
 use serde::Serialize;
 
 use crate::App;
+use crate::upstream::Upstream;
 
 pub(crate) const PRIVATE_KEY: &str = "signing key";
 
@@ -20,6 +22,8 @@ pub struct Tenant {
     pub environment: Environment,
     pub issuer: Issuer,
     pub(crate) discovery: OnceLock<String>,
+    /// The enabled ones.
+    pub providers: Vec<Upstream>,
     keys: Vec<Key>,
 }
 
@@ -46,7 +50,7 @@ impl Key {
 }
 
 impl Tenant {
-    pub(crate) fn new(app: &App, environment: Environment, keys: Vec<SigningKey>) -> Self {
+    pub(crate) fn new(app: &App, environment: Environment, keys: Vec<SigningKey>, providers: Vec<Provider>) -> Self {
         let keys = keys.into_iter().map(|record| Key {
             headers: [JwtType::Access, JwtType::Id].map(|kind| jose::encoded_header(record.id, record.alg, kind)),
             signer: OnceLock::new(),
@@ -57,6 +61,11 @@ impl Tenant {
             environment,
             discovery: OnceLock::new(),
             keys: keys.collect(),
+            providers: providers
+                .into_iter()
+                .filter(|provider| !provider.settings.disabled)
+                .map(Upstream::new)
+                .collect(),
         }
     }
 
@@ -66,6 +75,10 @@ impl Tenant {
 
     pub fn is_deleted(&self) -> bool {
         self.environment.deleted_at.is_some()
+    }
+
+    pub fn is_console(&self) -> bool {
+        self.environment.placement == Placement::Console
     }
 
     pub fn passkey_rp_id(&self) -> &str {

@@ -22,6 +22,16 @@ CREATE TABLE workspaces (
   created_at BIGINT NOT NULL
 ) WITHOUT ROWID;
 
+CREATE TABLE members (
+  id BLOB PRIMARY KEY,
+  workspace_id BLOB NOT NULL,
+  email TEXT NOT NULL,
+  role TEXT NOT NULL,
+  created_at BIGINT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX members_by_workspace ON members (workspace_id, id);
+CREATE UNIQUE INDEX members_by_email ON members (email, workspace_id);
+
 CREATE TABLE api_keys (
   id BLOB PRIMARY KEY,
   workspace_id BLOB NOT NULL,
@@ -134,6 +144,29 @@ CREATE TABLE passkeys (
 CREATE UNIQUE INDEX passkeys_by_credential ON passkeys (environment_id, credential_id);
 CREATE INDEX passkeys_by_user ON passkeys (user_id, id);
 
+CREATE TABLE providers (
+  id BLOB PRIMARY KEY,
+  environment_id BLOB NOT NULL,
+  kind TEXT NOT NULL,
+  issuer TEXT NOT NULL,
+  settings TEXT NOT NULL,
+  created_at BIGINT NOT NULL,
+  updated_at BIGINT NOT NULL,
+  sealed_secret BLOB NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX providers_by_environment ON providers (environment_id, id);
+
+CREATE TABLE identities (
+  id BLOB PRIMARY KEY,
+  user_id BLOB NOT NULL,
+  provider_id BLOB NOT NULL,
+  subject TEXT NOT NULL,
+  email TEXT,
+  created_at BIGINT NOT NULL
+) WITHOUT ROWID;
+CREATE UNIQUE INDEX identities_by_subject ON identities (provider_id, subject);
+CREATE INDEX identities_by_user ON identities (user_id, id);
+
 CREATE TABLE sessions (
   id BLOB PRIMARY KEY,
   environment_id BLOB NOT NULL,
@@ -217,6 +250,35 @@ CREATE TABLE outbox (
 ) WITHOUT ROWID;
 CREATE INDEX outbox_by_time ON outbox (run_at);
 
+CREATE TABLE webhooks (
+  id BLOB PRIMARY KEY,
+  environment_id BLOB NOT NULL,
+  url TEXT NOT NULL,
+  events TEXT NOT NULL,
+  disabled BOOLEAN NOT NULL,
+  created_at BIGINT NOT NULL,
+  updated_at BIGINT NOT NULL,
+  sealed_secret BLOB NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX webhooks_by_environment ON webhooks (environment_id, id);
+
+-- Both the queue and the log: a delivery is pending while it has a next attempt.
+CREATE TABLE deliveries (
+  id BLOB PRIMARY KEY,
+  webhook_id BLOB NOT NULL,
+  kind TEXT NOT NULL,
+  status TEXT NOT NULL,
+  payload TEXT NOT NULL,
+  attempts BIGINT NOT NULL,
+  next_attempt_at BIGINT,
+  last_attempt_at BIGINT,
+  last_status BIGINT,
+  last_error TEXT,
+  created_at BIGINT NOT NULL
+);
+CREATE INDEX deliveries_by_webhook ON deliveries (webhook_id, id);
+CREATE INDEX deliveries_pending ON deliveries (webhook_id, next_attempt_at) WHERE next_attempt_at IS NOT NULL;
+
 CREATE TABLE idempotency_records (
   id BLOB PRIMARY KEY,
   sealed_record BLOB NOT NULL,
@@ -263,3 +325,11 @@ CREATE TABLE request_failures (
   reason TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX request_failures_by_owner ON request_failures (owner_id, number);
+
+-- The console's charts. An id is the Environment, the hour (4 bytes) and what was counted, as text.
+CREATE TABLE statistics (
+  id BLOB PRIMARY KEY,
+  count BIGINT NOT NULL,
+  expires_at BIGINT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX statistics_by_expiry ON statistics (expires_at);

@@ -3,7 +3,7 @@
 
 use auth_domain::{Code, Result};
 
-use crate::db::{Sql, ToValue, Value, placeholders};
+use crate::db::{Sql, ToValue, Value, placeholders, tuples};
 use crate::{Conn, Db, Page, Tx, migrations, workspaces};
 
 const ROWS_PER_STATEMENT: usize = 500;
@@ -65,15 +65,11 @@ async fn copy_table(source: &mut Conn, tx: &mut Tx, table: &str, progress: &mut 
         let Some(last_row) = values.rchunks(names.len()).next() else { return Ok(()) };
         last_key = last_row[..key_length].to_vec();
 
-        let tuples: Vec<String> = (1..values.len() + 1)
-            .step_by(names.len())
-            .map(|first| format!("({})", placeholders(first, names.len())))
-            .collect();
-        tx.execute(
-            &Sql::new(format!("INSERT INTO {table} ({columns}) VALUES {}", tuples.join(", "))),
-            &as_params(&values),
-        )
-        .await?;
+        let insert = Sql::new(format!(
+            "INSERT INTO {table} ({columns}) VALUES {}",
+            tuples(values.len() / names.len(), names.len())
+        ));
+        tx.execute(&insert, &as_params(&values)).await?;
         progress(rows);
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use auth_domain::Result;
 use auth_domain::entity::client::MAX_ACCESS_TOKEN_TTL;
-use auth_domain::entity::{challenge, request_failure, signing_key};
+use auth_domain::entity::{challenge, request_failure, signing_key, webhook};
 use auth_domain::id::{ClientId, EnvironmentId, EventId, Id, UserId};
 use auth_domain::time::{MINUTE, Timestamp, days};
 
@@ -39,6 +39,7 @@ impl Expired {
             past("counters", Duration::ZERO),
             past("wrong_guesses", Duration::ZERO),
             past("idempotency_records", Duration::ZERO),
+            past("statistics", Duration::ZERO),
             past("sessions", Duration::ZERO),
             // Access tokens depend on their grant's row until they expire themselves.
             past("grants", LONGEST_ACCESS_TOKEN),
@@ -46,6 +47,7 @@ impl Expired {
             older("challenges", challenge::LIFETIME * 2),
             older("usage_reports", MINUTE * 2),
             older("request_failures", request_failure::RETENTION),
+            older("deliveries", webhook::LOG_RETENTION),
             older("audit_events", audit_retention),
             Self::new("api_keys", "deleted_at < $1", now - days(2)),
             Self::new(
@@ -77,6 +79,7 @@ pub async fn environment_to_purge(conn: &mut Conn, deleted_before: Timestamp) ->
 /// Deletes a batch of a deleted Environment's rows, and marks it purged once none is left.
 pub async fn purge_batch(tx: &mut Tx, environment: EnvironmentId, now: Timestamp) -> Result<()> {
     tx.lock(environment.as_bytes()).await?;
+    tx.execute(sql!("DELETE FROM webhooks WHERE environment_id = $1"), &[&environment]).await?;
     let user_ids: Vec<UserId> =
         tx.all(sql!("SELECT id FROM users WHERE environment_id = $1 LIMIT 25"), &[&environment]).await?;
     let client_ids: Vec<ClientId> =
@@ -88,6 +91,7 @@ pub async fn purge_batch(tx: &mut Tx, environment: EnvironmentId, now: Timestamp
         clients::delete(tx, id).await?;
     }
     if user_ids.is_empty() && client_ids.is_empty() {
+        tx.execute(sql!("DELETE FROM providers WHERE environment_id = $1"), &[&environment]).await?;
         tx.execute(sql!("DELETE FROM signing_keys WHERE environment_id = $1"), &[&environment]).await?;
         tx.execute(
             sql!("UPDATE environments SET purged_at = $2, settings = '{{}}' WHERE id = $1"),

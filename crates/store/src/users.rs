@@ -1,9 +1,12 @@
+use std::collections::HashSet;
+
 use auth_domain::Result;
 use auth_domain::email::Email;
 use auth_domain::entity::user::User;
 use auth_domain::id::{EnvironmentId, UserId};
 use auth_domain::time::Timestamp;
 
+use crate::db::{Record, tuples};
 use crate::{Conn, Page, Tx};
 
 record!(
@@ -65,6 +68,26 @@ pub async fn list_by_email_prefix(
     conn.all(query, &[&environment, &from, &format!("{prefix}\u{7f}"), &limit]).await
 }
 
+/// Inserts those whose address and subject are free, the earlier of two alike, and gives their ids.
+pub async fn insert_many(tx: &mut Tx, users: &[User]) -> Result<HashSet<UserId>> {
+    const ROWS: usize = 50;
+    let insert = sql!(
+        "INSERT INTO users ({}) VALUES {} ON CONFLICT DO NOTHING RETURNING id",
+        User::COLUMNS.join(", "),
+        tuples(ROWS, User::COLUMNS.len())
+    );
+    let mut inserted = HashSet::with_capacity(users.len());
+    let (chunks, rest) = users.as_chunks::<ROWS>();
+    for chunk in chunks {
+        let values: Vec<_> = chunk.iter().flat_map(User::values).collect();
+        inserted.extend(tx.all::<UserId>(insert, &values).await?);
+    }
+    for user in rest {
+        inserted.extend(tx.try_insert(user).await?.then_some(user.id));
+    }
+    Ok(inserted)
+}
+
 /// Fails with `already_exists` when the address is taken.
 pub async fn update(tx: &mut Tx, user: &User) -> Result<()> {
     let User { id, email, email_verified, name, disabled, roles, metadata, updated_at, .. } = user;
@@ -91,10 +114,15 @@ pub async fn end_sign_ins(tx: &mut Tx, id: UserId) -> Result<()> {
 /// Removes every way into the account but its address.
 pub async fn remove_access(tx: &mut Tx, id: UserId) -> Result<()> {
     tx.execute(sql!("DELETE FROM passkeys WHERE user_id = $1"), &[&id]).await?;
+    tx.execute(sql!("DELETE FROM identities WHERE user_id = $1"), &[&id]).await?;
     end_sign_ins(tx, id).await
 }
 
 pub async fn delete(tx: &mut Tx, id: UserId) -> Result<()> {
     remove_access(tx, id).await?;
     tx.execute(sql!("DELETE FROM users WHERE id = $1"), &[&id]).await.map(drop)
+}
+
+pub async fn count(conn: &mut Conn, environment: EnvironmentId) -> Result<u64> {
+    conn.one(sql!("SELECT count(*) FROM users WHERE environment_id = $1"), &[&environment]).await.map(i64::unsigned_abs)
 }

@@ -24,6 +24,8 @@ macro_rules! assets {
 const ASSETS: &[(&str, &str, &str)] = assets! {
     "pages.css" => CSS,
     "reference.css" => CSS,
+    "console.css" => CSS,
+    "console.js" => SCRIPT,
     "pages.js" => SCRIPT,
     "form-post.js" => SCRIPT,
     "inbox.js" => SCRIPT,

@@ -19,9 +19,10 @@ use hyper::header::{COOKIE, HOST, SET_COOKIE};
 use serde_json::{Map, Value, json};
 
 use crate::exchange::Exchange;
-use crate::pages::Page;
+use crate::pages::{Page, Visit};
 use crate::respond::{self, Headers, Response};
 use crate::routes::{Route, Surface};
+use auth_service::directory::Locator;
 
 const VERIFIER_COOKIE: &str = "demo_verifier";
 const ID_TOKEN_COOKIE: &str = "demo_id_token";
@@ -35,6 +36,7 @@ pub(crate) fn routes() -> Vec<Route> {
     vec![
         Route::get("/dev/inbox", Surface::Dev, handler!(inbox)),
         Route::get("/dev/settings.json", Surface::Dev, handler!(settings)),
+        Route::get("/dev/console", Surface::Dev, handler!(console)),
         Route::get(DEMO_PATH, Surface::Dev, handler!(demo)),
         Route::get("/dev/demo/login", Surface::Dev, handler!(login)),
         Route::get(DEMO_CALLBACK_PATH, Surface::Dev, handler!(callback)),
@@ -87,6 +89,15 @@ struct InboxPage<'a> {
 async fn inbox(exchange: &Exchange<'_>) -> Result<Response> {
     let page = Page::of(exchange, Locale::English);
     page.respond(200, &InboxPage { page: &page, mails: dev(exchange)?.inbox.newest_first() })
+}
+
+async fn console(exchange: &Exchange<'_>) -> Result<Response> {
+    dev(exchange)?;
+    let tenant = exchange.app.locate(&Locator::Console).await?.ok_or_else(|| Error::not_found("console"))?;
+    let mut visit = Visit::to(exchange, Ctx { app: exchange.app, call: exchange.call, tenant: &tenant });
+    auth_service::dev::enter_console(visit.ctx, &mut visit.browser).await?;
+    let response = visit.redirect("/", [])?;
+    visit.end(response)
 }
 
 /// Lets the examples register their own Clients.

@@ -22,7 +22,7 @@ enum Shape {
 
 fn shape(exchange: &Exchange<'_>, surface: Surface, error: &Error) -> Shape {
     match surface {
-        Surface::Page | Surface::Logout | Surface::Dev => Shape::Page,
+        Surface::Page | Surface::Logout | Surface::Console | Surface::Dev => Shape::Page,
         Surface::Authorize if exchange.wants_html() && (error.limit.is_some() || error.is_fault()) => Shape::Page,
         Surface::Reference if exchange.wants_html() => Shape::Page,
         Surface::Authorize | Surface::Token | Surface::UserInfo if error.limit.is_none() => Shape::OAuth,

@@ -5,6 +5,7 @@ pub mod routes;
 
 mod assets;
 mod body;
+mod console;
 mod cors;
 mod dev;
 mod errors;

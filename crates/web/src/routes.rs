@@ -52,6 +52,7 @@ pub enum Surface {
     /// What those pages' scripts call.
     PageScript,
     PublicApi,
+    Console,
     Dev,
 }
 
@@ -59,6 +60,7 @@ impl Surface {
     pub(crate) fn is_served_at(self, locator: &Locator) -> bool {
         match (self, locator) {
             (Self::Page | Self::PageScript, _) => true,
+            (Self::Console, locator) => matches!(locator, Locator::Console),
             (_, Locator::Console) => false,
             (Self::Management | Self::Reference | Self::Dev, locator) => matches!(locator, Locator::Root),
             (Self::Utility | Self::Association, locator) => matches!(locator, Locator::Root | Locator::Domain(_)),
@@ -107,6 +109,7 @@ pub fn all() -> Vec<Route> {
         crate::public_api::routes(),
         crate::management::routes(),
         crate::openapi::routes(),
+        crate::console::routes(),
         crate::dev::routes(),
     ];
     groups.into_iter().flatten().collect()

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grant::Authorization;
 use crate::email::Email;
-use crate::id::{ChallengeId, ClientId, EnvironmentId, FlowId, GrantId, SessionId, UserId};
+use crate::id::{ChallengeId, ClientId, EnvironmentId, FlowId, GrantId, ProviderId, SessionId, UserId};
 use crate::locale::Locale;
 use crate::time::Timestamp;
 
@@ -36,6 +36,11 @@ pub enum Purpose {
         authorization: Authorization,
         on_behalf_of: Option<std::net::IpAddr>,
     },
+    /// A visit to an upstream provider, from this sealed flow.
+    Upstream {
+        provider: ProviderId,
+        flow: String,
+    },
     ChangeEmail {
         user: UserId,
         session: SessionId,
@@ -55,6 +60,7 @@ pub enum Proof {
         length: u32,
         locale: Locale,
     },
+    Upstream,
     /// The WebAuthn library's state of the ceremony.
     Passkey {
         ceremony: String,

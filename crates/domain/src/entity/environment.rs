@@ -8,7 +8,7 @@ use crate::input::{Input, Integer, List, Name, Nullable, Read};
 use crate::json::Json;
 use crate::otp;
 use crate::rate_limit::{Limit, Overrides, Rule};
-use crate::time::Timestamp;
+use crate::time::{Clock, Timestamp};
 use crate::uri::ImageUrl;
 
 crate::text_enum! {
@@ -49,6 +49,22 @@ pub struct Environment {
 }
 
 impl Environment {
+    pub fn new(clock: &Clock, workspace_id: WorkspaceId, name: String, placement: Placement) -> Self {
+        let now = clock.now();
+        Self {
+            id: clock.new_id(),
+            workspace_id,
+            placement,
+            name,
+            domain: None,
+            settings: EnvironmentSettings::default(),
+            operator_limits: Overrides::default(),
+            created_at: now,
+            updated_at: now,
+            deleted_at: None,
+        }
+    }
+
     /// The loosest limit that the Environment may have.
     pub fn ceiling(&self, rule: Rule, server: &Overrides) -> Limit {
         self.operator_limits.get(rule).unwrap_or_else(|| server.limit(rule))

@@ -14,7 +14,7 @@ crate::input_object! {
     pub struct Empty {}
 }
 
-/// One line of text that is not blank.
+/// One line of text that is not blank. Spaces around it are dropped.
 pub struct Text<const MAX: usize>;
 pub type Name = Text<200>;
 
@@ -22,8 +22,8 @@ impl<const MAX: usize> Input for Text<MAX> {
     type Value = String;
 
     fn read(json: &Json) -> Read<String> {
-        let text = string(json)?;
-        if text.trim().is_empty() {
+        let text = string(json)?.trim_matches(|c: char| c.is_whitespace() && !c.is_control());
+        if text.is_empty() {
             Err("must not be empty".into())
         } else if text.chars().count() > MAX {
             Err(format!("must have at most {MAX} characters").into())
@@ -39,7 +39,7 @@ impl<const MAX: usize> Input for Text<MAX> {
     }
 }
 
-/// Text that is only compared or looked up, never stored, so that any characters will do.
+/// Text that is taken to the letter, and is never stored in a text column of its own.
 pub struct Opaque<const MAX: usize>;
 
 impl<const MAX: usize> Input for Opaque<MAX> {

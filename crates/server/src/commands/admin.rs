@@ -1,5 +1,6 @@
 //! Commands on Workspaces, API keys and Environments. They work beside a running server.
 
+use auth_domain::email::Email;
 use auth_domain::id::{EnvironmentId, Id, WorkspaceId};
 use auth_domain::input::{Input, Name};
 use auth_domain::json::Json;
@@ -27,6 +28,9 @@ pub(super) enum WorkspaceCommand {
     Create {
         #[arg(long, value_parser = name)]
         name: String,
+        /// The address of its first owner in the console
+        #[arg(long, value_parser = Email::parse, value_name = "EMAIL")]
+        owner: Option<Email>,
     },
     /// List the Workspaces
     List,
@@ -34,9 +38,9 @@ pub(super) enum WorkspaceCommand {
 
 pub(super) async fn workspace(command: WorkspaceCommand, settings: &Settings, output: Output) -> Outcome {
     match command {
-        WorkspaceCommand::Create { name } => {
+        WorkspaceCommand::Create { name, owner } => {
             let storage = Storage::open(settings).await?;
-            let made = operator::create_workspace(&*storage.app(settings).await?, &name).await?;
+            let made = operator::create_workspace(&*storage.app(settings).await?, &name, owner).await?;
             let in_words = format!(
                 "Workspace:   {}\nEnvironment: {}\nIssuer:      {}\nAPI key:     {}\n\nThe API key is shown only now.",
                 made.workspace_id, made.environment_id, made.issuer, made.api_key

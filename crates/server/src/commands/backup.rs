@@ -1,7 +1,7 @@
 //! Backing up, restoring, and moving from SQLite to PostgreSQL.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use auth_domain::time::Clock;
 use auth_service::{OpenError, operator};
@@ -9,36 +9,10 @@ use auth_store::{Db, copy};
 use serde_json::json;
 
 use super::output::{Output, progress};
-use crate::data_dir::{self, Access, DataDir};
+use crate::data_dir::{self, Access, DataDir, Draft, SIDE_FILES, with_suffix};
 use crate::failure::{Failure, Outcome};
 use crate::settings::Settings;
 use crate::storage::{self, Storage};
-
-const SIDE_FILES: [&str; 3] = ["-wal", "-shm", "-journal"];
-
-fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
-}
-
-/// A private SQLite file that is removed, with its side files, unless it was put in place.
-struct Draft(PathBuf);
-
-impl Draft {
-    fn beside(path: &Path) -> Outcome<Self> {
-        let draft = Self(data_dir::draft_of(path));
-        data_dir::private_file(&draft.0).map_err(Failure::file(path))?;
-        Ok(draft)
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        // Most of them never existed.
-        SIDE_FILES.into_iter().chain([""]).for_each(|suffix| drop(fs::remove_file(with_suffix(&self.0, suffix))));
-    }
-}
 
 fn check_on_sqlite(settings: &Settings) -> Outcome {
     let problem = "is set, and this command is for SQLite. For PostgreSQL use pg_dump and pg_restore, and keep the master key too";

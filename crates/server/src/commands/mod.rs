@@ -6,6 +6,7 @@ mod doctor;
 mod master_key;
 mod output;
 mod serve;
+mod users;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -45,6 +46,9 @@ enum Command {
     /// Change what only the operator may change in an Environment
     #[command(subcommand)]
     Environment(admin::EnvironmentCommand),
+    /// Import and export users
+    #[command(subcommand)]
+    Users(users::UsersCommand),
     /// Write a consistent copy of the SQLite database, beside a running server
     Backup {
         /// The file to make
@@ -102,6 +106,7 @@ async fn run(Cli { command, json, settings }: Cli) -> Outcome {
         Command::Workspace(command) => admin::workspace(command, &settings, output).await,
         Command::ApiKey(command) => admin::api_key(command, &settings, output).await,
         Command::Environment(command) => admin::environment(command, &settings, output).await,
+        Command::Users(command) => users::run(command, &settings, output).await,
         Command::Backup { file } => backup::backup(&file, &settings, output).await,
         Command::Restore { file, force } => backup::restore(&file, force, &settings, output).await,
         Command::CopyToPostgres => backup::copy_to_postgres(&settings, output).await,

@@ -26,10 +26,15 @@ pub(super) fn print(text: &str) -> Outcome {
     }
 }
 
-/// Takes the work done and the work in all. It draws on standard error, if that is a terminal.
-pub(super) fn progress(label: &'static str) -> impl FnMut(u64, u64) + Send {
+/// It draws on standard error, if that is a terminal.
+pub(super) fn progress_bar(label: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}% {eta}").expect("the template is valid");
-    let bar = ProgressBar::no_length().with_style(style).with_message(label).with_finish(ProgressFinish::AndClear);
+    ProgressBar::no_length().with_style(style).with_message(label).with_finish(ProgressFinish::AndClear)
+}
+
+/// A bar that is told the work done and the work in all.
+pub(super) fn progress(label: &'static str) -> impl FnMut(u64, u64) + Send {
+    let bar = progress_bar(label);
     move |done, total| {
         bar.set_length(total);
         bar.set_position(done);

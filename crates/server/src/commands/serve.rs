@@ -74,6 +74,7 @@ pub(super) async fn dev(mut settings: Settings) -> Outcome {
     let lines = [
         ("Demo app:", format!("{url}{DEMO_PATH}")),
         ("Inbox:", format!("{url}/dev/inbox")),
+        ("Console:", format!("{url}/dev/console")),
         ("Issuer:", issuer.unwrap_or_default()),
         ("API key:", setup.api_key.clone()),
         ("Environment:", setup.environment_id.to_string()),
@@ -92,14 +93,13 @@ async fn run(settings: &Settings, listener: TcpListener, app: Arc<App>, site: Si
     if let Some(address) = settings.metrics_listen()? {
         tokio::spawn(metrics::serve(bind("AUTH_METRICS_LISTEN", address)?, Arc::clone(&app)));
     }
-    if let Some(tls) = tls.clone() {
-        let mut hangups = signal(SignalKind::hangup())?;
-        tokio::spawn(async move {
-            while hangups.recv().await.is_some() {
-                tls.reload();
-            }
-        });
-    }
+    // Without TLS there is nothing to read again, but a service manager's reload must not end the process.
+    let (mut hangups, to_reload) = (signal(SignalKind::hangup())?, tls.clone());
+    tokio::spawn(async move {
+        while hangups.recv().await.is_some() {
+            to_reload.iter().for_each(|tls| tls.reload());
+        }
+    });
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let shutdown = async move {
         tokio::select! {

@@ -12,7 +12,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 
 const MAX_CONNECTIONS: u64 = 16_384;
-const DESCRIPTORS_KEPT_FOR_OTHER_USES: u64 = 512;
+const DESCRIPTORS_KEPT_FOR_OTHER_USES: u64 = 1536;
 const DRAIN_PATIENCE: Duration = Duration::from_secs(20);
 
 async fn accept(listener: &TcpListener) -> (TcpStream, std::net::SocketAddr) {
@@ -35,7 +35,8 @@ pub async fn serve(
     shutdown: impl Future<Output = ()>,
 ) {
     let descriptors = rlimit::increase_nofile_limit(MAX_CONNECTIONS + DESCRIPTORS_KEPT_FOR_OTHER_USES).unwrap_or(1024);
-    let capacity = descriptors.saturating_sub(DESCRIPTORS_KEPT_FOR_OTHER_USES).clamp(64, MAX_CONNECTIONS);
+    let capacity =
+        descriptors.saturating_sub(DESCRIPTORS_KEPT_FOR_OTHER_USES).max(descriptors / 2).min(MAX_CONNECTIONS);
     let places = Arc::new(Semaphore::new(capacity as usize));
     let draining = watch::Sender::new(());
 

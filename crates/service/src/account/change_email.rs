@@ -1,10 +1,10 @@
 //! Changing one's address: a code to the new one, and a notice to the old.
 
 use auth_domain::email::Email;
-use auth_domain::entity::challenge::{Challenge, Outcome, Purpose};
+use auth_domain::entity::challenge::{Challenge, Purpose};
 use auth_domain::entity::user::User;
 use auth_domain::{Code, Result};
-use auth_store::{challenges, users};
+use auth_store::users;
 
 use super::Holder;
 use crate::mail::{self, Mail, MailKind};
@@ -17,6 +17,9 @@ impl Holder<'_> {
     /// A taken address gets its code too: only its owner may learn that it has an account.
     pub async fn start_email_change(&self, to: Email) -> Result<EmailChallenge> {
         self.check_fresh()?;
+        if self.ctx.tenant.is_console() {
+            return Err(Code::Forbidden.because("a member is known by their address; an owner adds the new one"));
+        }
         if !self.ctx.tenant.environment.allows_mail_domain(&to) {
             return Err(Code::Forbidden.because("the new address's domain is not among signup_domains"));
         }
@@ -57,7 +60,7 @@ impl Holder<'_> {
             if users::find_by_email(&mut tx, ctx.tenant.id(), mailed.email).await?.is_some() {
                 return Err(Code::AlreadyExists.because("another user has the new address"));
             }
-            challenges::use_up(&mut tx, challenge.id, &Outcome { at: ctx.app.now(), ..Outcome::default() }).await?;
+            challenge::use_up(ctx, &mut tx, &challenge).await?;
             let mut after = User { email: mailed.email.clone(), email_verified: true, ..before.clone() };
             people::update(&mut tx, &self.author(), &before, &mut after).await?;
             Ok(true)

@@ -6,12 +6,13 @@ pub mod passkeys;
 use std::sync::Arc;
 
 use auth_domain::email::Email;
+use auth_domain::entity::provider::{Identity, Provider};
 use auth_domain::entity::session::{self, Session};
 use auth_domain::entity::user::User;
-use auth_domain::id::{GrantId, Id, SessionId, UserId};
+use auth_domain::id::{GrantId, Id, IdentityId, SessionId, UserId};
 use auth_domain::time::Timestamp;
 use auth_domain::{Code, Error, Result, scope};
-use auth_store::{Tx, grants, sessions, users};
+use auth_store::{Tx, grants, providers, sessions, users};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -117,6 +118,18 @@ impl<'a> Holder<'a> {
         let (mut tx, user) = self.begin().await?;
         let ended = people::revoke_session(&mut tx, &self.author(), user.id, id).await;
         tx.finish(ended).await
+    }
+
+    pub async fn identities(&self) -> Result<Vec<(Identity, Provider)>> {
+        providers::identities(&mut self.ctx.read(), self.user.id, Paging::largest().page::<IdentityId>()?).await
+    }
+
+    pub async fn unlink_identity(&self, id: &str) -> Result<()> {
+        self.check_fresh()?;
+        let id = IdentityId::parse(id).ok_or_else(|| Error::not_found("identity"))?;
+        let (mut tx, user) = self.begin().await?;
+        let unlinked = people::unlink_identity(&mut tx, &self.author(), user.id, id).await;
+        tx.finish(unlinked).await
     }
 
     pub async fn delete_account(&self, browser: &mut Browser) -> Result<()> {

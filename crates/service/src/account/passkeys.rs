@@ -96,7 +96,7 @@ impl Holder<'_> {
 
         let (mut tx, user) = self.begin().await?;
         let added = async {
-            webauthn::use_up(ctx, &mut tx, &challenge).await?;
+            challenge::use_up(ctx, &mut tx, &challenge).await?;
             let passkey = verified?;
             self.passkeys_leaving_room(&mut tx).await?;
             if !tx.try_insert(&passkey).await? {

@@ -9,11 +9,12 @@ use auth_domain::Result;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use crate::App;
 use crate::limits::Sharing;
 use crate::mail::{self, Mailer};
+use crate::{App, webhooks};
 
 const FLUSH_FAILURES_EVERY: Duration = Duration::from_millis(250);
+const FLUSH_STATISTICS_EVERY: Duration = Duration::from_secs(2);
 const SHARE_USAGE_EVERY: Duration = Duration::from_millis(300);
 const HOUSEKEEPING_EVERY: Duration = Duration::from_secs(10);
 const TIME_TO_FINISH: Duration = Duration::from_secs(5);
@@ -25,6 +26,10 @@ impl Stop {
     pub async fn requested(&mut self) {
         // Nothing is ever sent: the sender's end is the signal.
         let _ = self.0.changed().await;
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.has_changed().is_err()
     }
 
     /// Waits, and says whether to go on.
@@ -47,6 +52,14 @@ impl Jobs {
     pub fn start(app: &Arc<App>, mailer: Mailer) -> Self {
         let mut jobs = Self { running: watch::Sender::new(()), tasks: JoinSet::new() };
         jobs.spawn(app, |app, stop| mail::worker::run(app, mailer, stop));
+        jobs.spawn(app, webhooks::worker::run);
+        jobs.spawn(app, |app, mut stop| async move {
+            let mut going = true;
+            while going {
+                going = stop.pause(FLUSH_STATISTICS_EVERY).await;
+                report("statistics", app.flush_statistics().await);
+            }
+        });
         jobs.spawn(app, |app, mut stop| async move {
             let mut going = true;
             while going {

@@ -17,6 +17,7 @@ use super::smtp::Undelivered;
 use super::{Envelope, Mailer, SEALED_MAIL};
 use crate::audit::{Actor, Author, Event};
 use crate::jobs::{Stop, report};
+use crate::statistics::{self, Measure};
 use crate::{App, Call};
 
 const IN_FLIGHT: usize = 64;
@@ -94,6 +95,11 @@ async fn attempt(app: &App, mailer: &Mailer, queued: QueuedMail) -> Result<()> {
     app.metrics.count_delivery("mail", label);
 
     let delay_ms = app.now().0 - id.made_at().0;
+    app.tally(
+        envelope.environment,
+        Measure::MailDelay,
+        statistics::mail_delay((label == "delivered").then_some(delay_ms)),
+    );
     let event = event.user(mail.user).email(&mail.to).detail("kind", mail.kind.as_str());
     let call = Call::new(envelope.request, None, None, Locale::default());
     let author = Author {

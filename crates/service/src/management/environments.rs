@@ -2,7 +2,7 @@ use auth_domain::entity::audit::EventType;
 use auth_domain::entity::environment::{
     AndroidApp, AppIdentifier, Branding, CodeLength, Environment, EnvironmentSettings, Placement, Signup,
 };
-use auth_domain::id::{EnvironmentId, WorkspaceId};
+use auth_domain::id::EnvironmentId;
 use auth_domain::input::{Empty, List, Name, Nullable};
 use auth_domain::issuer::Issuer;
 use auth_domain::json::Json;
@@ -113,22 +113,6 @@ fn apply(app: &App, environment: &mut Environment, options: EnvironmentOptions) 
     Ok(())
 }
 
-pub(crate) fn blank(app: &App, workspace_id: WorkspaceId, name: String, placement: Placement) -> Environment {
-    let now = app.now();
-    Environment {
-        id: app.new_id(),
-        workspace_id,
-        placement,
-        name,
-        domain: None,
-        settings: EnvironmentSettings::default(),
-        operator_limits: Overrides::default(),
-        created_at: now,
-        updated_at: now,
-        deleted_at: None,
-    }
-}
-
 /// `false`, with nothing written, when its domain or placement is taken.
 pub(crate) async fn try_create(
     tx: &mut Tx,
@@ -198,7 +182,7 @@ impl Operation for CreateEnvironment {
     }
 
     async fn run(at: &Target<'_>, write: &mut Write, body: NewEnvironment) -> Result<Self::Reply> {
-        let mut environment = blank(at.app, at.caller.workspace, body.name, Placement::Own);
+        let mut environment = Environment::new(&at.app.clock, at.caller.workspace, body.name, Placement::Own);
         apply(at.app, &mut environment, body.options)?;
         if !try_create(&mut write.tx, &at.author(), &environment, &mut write.fresh_keys).await? {
             return Err(domain_taken());

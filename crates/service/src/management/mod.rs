@@ -7,11 +7,15 @@ pub mod client_secrets;
 pub mod clients;
 pub mod environments;
 mod idempotency;
+pub mod members;
+pub mod providers;
 pub mod reply;
 pub mod requests;
 pub mod signing_keys;
 pub mod user_access;
+pub mod user_import;
 pub mod users;
+pub mod webhooks;
 pub mod workspace;
 pub mod write;
 

@@ -1,12 +1,13 @@
-//! A user's sessions, grants and passkeys.
+//! A user's sessions, grants, passkeys and upstream identities.
 
 use auth_domain::entity::grant::Grant;
 use auth_domain::entity::passkey::Passkey;
+use auth_domain::entity::provider::Identity;
 use auth_domain::entity::session::Session;
-use auth_domain::id::{GrantId, PasskeyId, SessionId};
+use auth_domain::id::{GrantId, IdentityId, PasskeyId, SessionId};
 use auth_domain::input::Empty;
 use auth_domain::{Error, Result};
-use auth_store::{grants, passkeys, sessions};
+use auth_store::{grants, passkeys, providers, sessions};
 
 use super::reply::Deleted;
 use super::write::{Operation, Write};
@@ -93,6 +94,32 @@ impl Operation for DeletePasskey {
     async fn run(at: &Target<'_>, write: &mut Write, _: Empty) -> Result<Deleted> {
         let user = users::lock(at, write).await?;
         people::delete_passkey(&mut write.tx, &at.author(), user.id, at.id("passkey")?).await?;
+        Ok(Deleted)
+    }
+}
+
+pub struct ListIdentities;
+
+impl Lookup for ListIdentities {
+    type Query = Paging;
+    type Reply = Listing<Identity>;
+
+    async fn run(at: &Target<'_>, paging: Paging) -> Result<Self::Reply> {
+        let rows =
+            providers::identities(&mut at.read(), users::find(at).await?.id, paging.page::<IdentityId>()?).await?;
+        Ok(paging.listing(rows, |(identity, _)| identity.id).map(|(identity, _)| identity))
+    }
+}
+
+pub struct DeleteIdentity;
+
+impl Operation for DeleteIdentity {
+    type Body = Empty;
+    type Reply = Deleted;
+
+    async fn run(at: &Target<'_>, write: &mut Write, _: Empty) -> Result<Deleted> {
+        let user = users::lock(at, write).await?;
+        people::unlink_identity(&mut write.tx, &at.author(), user.id, at.id("identity")?).await?;
         Ok(Deleted)
     }
 }

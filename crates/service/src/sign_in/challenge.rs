@@ -1,10 +1,10 @@
 //! Making and finding challenges.
 
 use auth_domain::email::Email;
-use auth_domain::entity::challenge::{Challenge, LIFETIME, Proof, Purpose};
+use auth_domain::entity::challenge::{Challenge, LIFETIME, Outcome, Proof, Purpose};
 use auth_domain::id::{ChallengeId, Id};
 use auth_domain::{Code, Error, Result};
-use auth_store::challenges;
+use auth_store::{Tx, challenges};
 
 use crate::Ctx;
 
@@ -47,4 +47,10 @@ pub(crate) async fn find_unexpired(ctx: Ctx<'_>, id: &str) -> Result<Challenge> 
 pub(crate) async fn find_open(ctx: Ctx<'_>, id: &str) -> Result<Challenge> {
     let challenge = find_unexpired(ctx, id).await?;
     if challenge.outcome.is_some() { Err(used()) } else { Ok(challenge) }
+}
+
+/// For the challenges that take one answer, right or wrong.
+pub(crate) async fn use_up(ctx: Ctx<'_>, tx: &mut Tx, challenge: &Challenge) -> Result<()> {
+    let outcome = Outcome { at: ctx.app.now(), ..Outcome::default() };
+    if challenges::use_up(tx, challenge.id, &outcome).await? { Ok(()) } else { Err(used()) }
 }

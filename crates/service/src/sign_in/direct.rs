@@ -36,7 +36,7 @@ input_object! {
         /// The access token's audience, one of the Client's `audiences`.
         resource: Option<Text<500>>,
         /// Comes back in the ID token.
-        nonce: Option<Text<1024>>,
+        nonce: Option<Opaque<1024>>,
         /// The person's address, from a confidential Client's back end.
         client_ip: Option<IpAddr>,
     }
@@ -152,7 +152,7 @@ impl Resumed {
 
     fn entry(&self) -> Entry<'_> {
         let request = Request { client: &self.client, authorization: &self.authorization, expected_subject: None };
-        Entry { request: Some(request), previous: None, ip: self.requester.ip, may_offer_passkey: false }
+        Entry { request: Some(request), previous: None, ip: self.requester.ip, may_offer_passkey: false, arrival: None }
     }
 }
 

@@ -108,7 +108,11 @@ impl<'a> Mailed<'a> {
             Purpose::ChangeEmail { user, .. } => (MailKind::ChangeEmail, Some(user), None),
             _ => {
                 let user = users::find_by_email(&mut tx, ctx.tenant.id(), self.email).await?;
-                (MailKind::SignIn, user.as_ref().map(|user| user.id), super::obstacle(ctx, user.as_ref(), self.email))
+                (
+                    MailKind::SignIn,
+                    user.as_ref().map(|user| user.id),
+                    super::obstacle(ctx, &mut tx, user.as_ref(), self.email).await?,
+                )
             }
         };
         let expires_at = self.challenge.expires_at;
@@ -182,11 +186,11 @@ pub(crate) async fn sign_in(ctx: Ctx<'_>, mailed: &Mailed<'_>, typed: &str, entr
     let verified = async {
         // The user is locked before the challenge, in the order that a change of address takes them.
         let found = users::lock_by_email(&mut tx, ctx.tenant.id(), mailed.email).await?;
-        let obstacle = super::obstacle(ctx, found.as_ref(), mailed.email);
+        let obstacle = super::obstacle(ctx, &mut tx, found.as_ref(), mailed.email).await?;
         if let Some(outcome) = mailed.judge(ctx, &mut tx, typed, obstacle).await? {
             return Ok(Verified::Before(outcome));
         }
-        let user = super::owner_of_proved(ctx, &mut tx, found, mailed.email).await?;
+        let user = super::owner_of_proved(ctx, &mut tx, found, mailed.email, entry.arrival).await?;
         let admitted = super::admit(ctx, &mut tx, user, SignInMethod::EmailCode, entry).await?;
         challenges::use_up(&mut tx, mailed.challenge.id, &admitted.outcome()).await?;
         Ok(Verified::Now(Box::new(admitted)))

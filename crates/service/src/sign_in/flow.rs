@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::browser::Browser;
 use crate::Ctx;
 use crate::oidc::errors;
+use crate::upstream::Arrival;
 
 const LIFETIME: Duration = HOUR;
 const SEALED_FLOW: &str = "flow";
@@ -80,6 +81,8 @@ pub struct Flow {
     pub(crate) destination: Destination,
     pub locale: Option<Locale>,
     pub login_hint: Option<String>,
+    /// An upstream account that waits for our own code to prove an address.
+    pub arrival: Option<Arrival>,
 }
 
 impl Flow {
@@ -96,6 +99,7 @@ impl Flow {
             destination,
             locale,
             login_hint: login_hint.map(str::to_owned),
+            arrival: None,
         }
     }
 

@@ -85,6 +85,7 @@ impl<'a> Login<'a> {
             previous: previous.map(|person| &person.session),
             ip: self.ctx.call.ip,
             may_offer_passkey,
+            arrival: self.flow.arrival.as_ref(),
         }
     }
 

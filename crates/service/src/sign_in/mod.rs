@@ -8,6 +8,7 @@ pub mod email_code;
 pub mod flow;
 pub mod hosted;
 pub mod passkey;
+pub mod via_provider;
 
 use std::net::IpAddr;
 
@@ -21,11 +22,13 @@ use auth_domain::entity::user::User;
 use auth_domain::id::{GrantId, SessionId};
 use auth_domain::time::{Timestamp, days};
 use auth_domain::{Code, Error, Result, TextEnum, scope};
-use auth_store::{Page, Tx, passkeys, sessions, users};
+use auth_store::{Page, Tx, members, passkeys, sessions, users};
 
 use crate::Ctx;
 use crate::audit::{Actor, Event};
 use crate::people::{self, Ending};
+use crate::statistics::Measure;
+use crate::upstream::Arrival;
 
 const PASSKEY_OFFER_EVERY: std::time::Duration = days(30);
 
@@ -59,6 +62,8 @@ pub(crate) struct Entry<'a> {
     pub previous: Option<&'a Session>,
     pub ip: Option<IpAddr>,
     pub may_offer_passkey: bool,
+    /// An upstream account that joins the user once an address is proved.
+    pub arrival: Option<&'a Arrival>,
 }
 
 pub(crate) enum Next {
@@ -83,33 +88,55 @@ impl Admitted {
 }
 
 /// Why this address cannot sign in. Callers are never told, or they would learn who has an account.
-pub(crate) fn obstacle(ctx: Ctx<'_>, user: Option<&User>, email: &Email) -> Option<&'static str> {
-    match user {
+pub(crate) async fn obstacle(
+    ctx: Ctx<'_>,
+    tx: &mut Tx,
+    user: Option<&User>,
+    email: &Email,
+) -> Result<Option<&'static str>> {
+    if ctx.tenant.is_console() {
+        return Ok((!members::exists(tx, email).await?).then_some("the address is no member of any Workspace"));
+    }
+    Ok(match user {
         Some(user) => user.disabled.then_some("the user is disabled"),
         None => ctx.tenant.environment.refuses_signup(email),
-    }
+    })
 }
 
 /// The owner of an address that was just proved, made now if `found` is none.
-pub(crate) async fn owner_of_proved(ctx: Ctx<'_>, tx: &mut Tx, found: Option<User>, email: &Email) -> Result<User> {
+pub(crate) async fn owner_of_proved(
+    ctx: Ctx<'_>,
+    tx: &mut Tx,
+    found: Option<User>,
+    email: &Email,
+    arrival: Option<&Arrival>,
+) -> Result<User> {
     let user = match found {
         Some(user) => user,
-        None => {
-            let user = User {
-                email_verified: true,
-                ..User::new(ctx.app.new_id(), ctx.tenant.id(), email.clone(), ctx.app.now())
-            };
-            match people::create(tx, &ctx.author(Actor::User(user.id)), &user).await {
-                Ok(()) => return Ok(user),
-                Err(error) if error.is_fault() => return Err(error),
-                Err(_) => users::lock_by_email(tx, ctx.tenant.id(), email)
-                    .await?
-                    .filter(|user| !user.disabled)
-                    .ok_or_else(|| Error::unavailable("the user changed during the sign-in"))?,
-            }
-        }
+        None => sign_up(ctx, tx, email, arrival.and_then(|arrival| arrival.name.clone())).await?,
     };
-    people::prove_address(tx, &ctx.author(Actor::User(user.id)), user).await
+    let user = people::prove_address(tx, &ctx.author(Actor::User(user.id)), user).await?;
+    if let Some(arrival) = arrival {
+        arrival.link(ctx, tx, &user).await?;
+    }
+    Ok(user)
+}
+
+async fn sign_up(ctx: Ctx<'_>, tx: &mut Tx, email: &Email, name: Option<String>) -> Result<User> {
+    let user = User {
+        email_verified: true,
+        name,
+        ..User::new(ctx.app.new_id(), ctx.tenant.id(), email.clone(), ctx.app.now())
+    };
+    match people::create(tx, &ctx.author(Actor::User(user.id)), &user).await {
+        Ok(()) => Ok(user),
+        Err(error) if error.is_fault() => Err(error),
+        // Another request made the user first.
+        Err(_) => users::lock_by_email(tx, ctx.tenant.id(), email)
+            .await?
+            .filter(|user| !user.disabled)
+            .ok_or_else(|| Error::unavailable("the user changed during the sign-in")),
+    }
 }
 
 /// Signs in a locked user whose proof has been checked.
@@ -123,6 +150,7 @@ pub(crate) async fn admit(
     let now = ctx.app.now();
     let session = establish_session(ctx, tx, &user, method, entry).await?;
     users::note_sign_in(tx, user.id, now).await?;
+    ctx.app.tally(ctx.tenant.id(), Measure::SignIns, method.as_str());
     let event = Event::on(EventType::UserSignedIn, session.id)
         .user(user.id)
         .client(entry.request.map(|request| request.client.id));

@@ -3,7 +3,7 @@
 use auth_domain::crypto::same;
 use auth_domain::email::Email;
 use auth_domain::entity::audit::EventType;
-use auth_domain::entity::challenge::{Challenge, LIFETIME, Outcome, Proof, Purpose};
+use auth_domain::entity::challenge::{Challenge, LIFETIME, Proof, Purpose};
 use auth_domain::entity::client::Client;
 use auth_domain::entity::passkey::Passkey;
 use auth_domain::entity::session::SignInMethod;
@@ -11,7 +11,7 @@ use auth_domain::id::{ChallengeId, Id, UserId};
 use auth_domain::json::JsonObject;
 use auth_domain::rate_limit::Rule;
 use auth_domain::{Code, Error, Result};
-use auth_store::{Tx, challenges, passkeys, users};
+use auth_store::{Tx, passkeys, users};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -80,7 +80,7 @@ pub(crate) fn read_credential<C: DeserializeOwned>(credential: &JsonObject) -> R
 pub(crate) fn ceremony_state<S: DeserializeOwned>(challenge: &Challenge) -> Result<S> {
     match &challenge.proof {
         Proof::Passkey { ceremony } => Ok(serde_json::from_str(ceremony)?),
-        Proof::EmailCode { .. } => Err(challenge::not_theirs()),
+        Proof::EmailCode { .. } | Proof::Upstream => Err(challenge::not_theirs()),
     }
 }
 
@@ -96,12 +96,6 @@ pub(crate) async fn store_ceremony(
     let mut tx = ctx.begin().await?;
     tx.insert(&challenge).await?;
     tx.finish(Ok(PasskeyChallenge { challenge_id: challenge.id, options })).await
-}
-
-/// A ceremony has one answer, right or wrong.
-pub(crate) async fn use_up(ctx: Ctx<'_>, tx: &mut Tx, challenge: &Challenge) -> Result<()> {
-    let outcome = Outcome { at: ctx.app.now(), ..Outcome::default() };
-    if challenges::use_up(tx, challenge.id, &outcome).await? { Ok(()) } else { Err(challenge::used()) }
 }
 
 pub(crate) async fn start(ctx: Ctx<'_>, purpose: Purpose) -> Result<PasskeyChallenge> {
@@ -143,7 +137,7 @@ pub(crate) async fn sign_in(
 
     let mut tx = exact::begin_counted(ctx, &counters).await?;
     let admitted = async {
-        use_up(ctx, &mut tx, challenge).await?;
+        challenge::use_up(ctx, &mut tx, challenge).await?;
         let (passkey, result) = verified?;
         let user = users::lock(&mut tx, ctx.tenant.id(), passkey.user_id)
             .await?

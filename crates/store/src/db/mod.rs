@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use auth_domain::{Code, Error, Result};
-pub use sql::{Sql, placeholders};
+pub use sql::{Sql, placeholders, tuples};
 pub use value::{FromRow, FromValue, Record, Row, ToValue, Value};
 
 /// How long a request waits for a connection, a lock or a statement before it is answered 503.
@@ -168,6 +168,11 @@ impl Tx {
             Link::Postgres(tx) => tx.script(&sql::schema_for_postgres(script)).await,
             Link::Read => unreachable!("a Tx is made with a transaction"),
         }
+    }
+
+    /// Lets SQLite keep a bulk write's pages in memory until its commit.
+    pub fn expect_bulk_writes(&mut self) -> Result<()> {
+        if let Link::Sqlite(tx) = &mut self.0.link { tx.script("PRAGMA cache_size = -49152") } else { Ok(()) }
     }
 
     pub(crate) fn lift_time_limit(&mut self) {

@@ -31,6 +31,11 @@ pub fn placeholders(first: usize, count: usize) -> String {
     (first..first + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
 }
 
+/// `($1, $2), ($3, $4), …` for inserting several rows.
+pub fn tuples(rows: usize, columns: usize) -> String {
+    (0..rows).map(|row| format!("({})", placeholders(row * columns + 1, columns))).collect::<Vec<_>>().join(", ")
+}
+
 /// A statement with `format!`'s syntax, built on first use.
 macro_rules! sql {
     ($($format:tt)+) => {{

@@ -27,9 +27,9 @@ struct Writer {
 }
 
 impl Writer {
-    fn commit(&mut self) {
+    fn close(&mut self, statement: &'static str) {
         if let Some(batch) = self.batch.take() {
-            let outcome = control(&self.connection, "COMMIT");
+            let outcome = control(&self.connection, statement);
             self.roll_back_if_open();
             batch.send_replace(Some(outcome));
         }
@@ -83,7 +83,7 @@ impl Database {
         std::thread::Builder::new()
             .name("sqlite-commit".to_owned())
             // The mutex is fair, so all who already wait for it join the batch first.
-            .spawn(move || batches.iter().for_each(|()| committer.blocking_lock().commit()))
+            .spawn(move || batches.iter().for_each(|()| committer.blocking_lock().close("COMMIT")))
             .map_err(Error::internal)?;
         Ok(Self { path: path.to_owned(), writer, batch_opened, readers: parking_lot::Mutex::default() })
     }
@@ -105,6 +105,7 @@ impl Database {
     pub(super) async fn begin(&self) -> Result<Transaction> {
         tokio::time::timeout(PATIENCE, async {
             let mut writer = Arc::clone(&self.writer).lock_owned().await;
+            let first = writer.batch.is_none();
             while writer.batch.is_none() {
                 match try_control(&writer.connection, "BEGIN IMMEDIATE") {
                     Ok(()) => {
@@ -117,8 +118,10 @@ impl Database {
                 }
             }
             let batch = writer.batch.as_ref().map(watch::Sender::subscribe).expect("the loop opened a batch");
-            control(&writer.connection, "SAVEPOINT member").inspect_err(|error| writer.abandon(error))?;
-            Ok(Transaction { writer: Some(writer), batch })
+            if !first {
+                control(&writer.connection, "SAVEPOINT member").inspect_err(|error| writer.abandon(error))?;
+            }
+            Ok(Transaction { writer: Some(writer), batch, first })
         })
         .await
         .map_err(timed_out)?
@@ -155,6 +158,8 @@ impl Database {
 pub(super) struct Transaction {
     writer: Option<OwnedMutexGuard<Writer>>,
     batch: watch::Receiver<BatchOutcome>,
+    /// The member that opened its batch needs no savepoint, which would keep a copy of each page it changes.
+    first: bool,
 }
 
 impl Transaction {
@@ -182,11 +187,15 @@ impl Transaction {
     }
 
     fn leave(&mut self, keep: bool) {
-        if let Some(mut writer) = self.writer.take().filter(|writer| writer.batch.is_some()) {
-            let undone = if keep { Ok(()) } else { control(&writer.connection, "ROLLBACK TO member") };
-            if let Err(error) = undone.and_then(|()| control(&writer.connection, "RELEASE member")) {
-                writer.abandon(&error);
-            }
+        let Some(mut writer) = self.writer.take().filter(|writer| writer.batch.is_some()) else { return };
+        let statements: &[_] = match (self.first, keep) {
+            (true, true) => &[],
+            (true, false) => return writer.close("ROLLBACK"),
+            (false, true) => &["RELEASE member"],
+            (false, false) => &["ROLLBACK TO member", "RELEASE member"],
+        };
+        if let Err(error) = statements.iter().try_for_each(|statement| control(&writer.connection, statement)) {
+            writer.abandon(&error);
         }
     }
 

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use auth_domain::crypto::jose::Algorithm;
 use auth_domain::email::Email;
-use auth_domain::entity::{api_key, audit, challenge, client, environment, grant, session, signing_key};
+use auth_domain::entity::{
+    api_key, audit, challenge, client, environment, grant, member, provider, session, signing_key, webhook,
+};
 use auth_domain::id::{self, Id};
 use auth_domain::json::JsonObject;
 use auth_domain::otp::WrongGuesses;
@@ -155,17 +157,19 @@ column!(
     Bytes, this => this.as_bytes().as_slice().into(), bytes => bytes.as_ref().try_into().ok().map(Self::from_bytes),
     for id::WorkspaceId, id::EnvironmentId, id::ApiKeyId, id::ClientId, id::ClientSecretId, id::UserId, id::SessionId,
     id::GrantId, id::TokenId, id::ChallengeId, id::PasskeyId, id::SigningKeyId, id::EventId, id::RequestId, id::MailId,
-    id::ReportId,
+    id::ReportId, id::WebhookId, id::DeliveryId, id::ProviderId, id::IdentityId, id::MemberId,
 );
 
 column!(
     Text, this => this.as_str().into(), text => Self::parse(&text),
     for Algorithm, audit::ActorType, audit::EventType, client::ClientType, environment::Placement,
-    session::SignInMethod, signing_key::KeyStatus,
+    session::SignInMethod, signing_key::KeyStatus, member::MemberRole, provider::ProviderKind,
+    webhook::DeliveryStatus, webhook::WebhookEvent,
 );
 
 column!(
     Text, this => serde_json::to_string(this).expect("plain data serialises").into(), text => serde_json::from_str(&text).ok(),
     for Vec<String>, Vec<api_key::KeyScope>, Overrides, WrongGuesses, challenge::Outcome, challenge::Proof,
     challenge::Purpose, client::ClientSettings, environment::EnvironmentSettings, grant::ExchangeTerms,
+    provider::ProviderSettings, Vec<webhook::WebhookEvent>,
 );

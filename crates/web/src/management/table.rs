@@ -2,8 +2,8 @@
 
 use auth_domain::Code::AlreadyExists;
 use auth_service::management::{
-    api_keys, audit_events, client_secrets, clients, environments, requests, signing_keys, user_access, users,
-    workspace,
+    api_keys, audit_events, client_secrets, clients, environments, members, providers, requests, signing_keys,
+    user_access, user_import, users, webhooks, workspace,
 };
 use hyper::Method;
 
@@ -23,10 +23,21 @@ macro_rules! in_environment {
 }
 
 pub(crate) fn routes() -> Vec<Route> {
-    [workspace(), api_keys(), environments(), clients(), users(), signing_keys(), support()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        workspace(),
+        members(),
+        api_keys(),
+        environments(),
+        clients(),
+        users(),
+        providers(),
+        webhooks(),
+        signing_keys(),
+        support(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn workspace() -> Vec<Route> {
@@ -87,6 +98,8 @@ fn users() -> Vec<Route> {
     vec![
         read::<users::ListUsers>(all, tag, "List users"),
         write::<users::CreateUser>(POST, all, tag, "Create a user").may_fail_with(&[AlreadyExists]),
+        write::<user_import::ImportUsers>(POST, in_environment!("/users/import"), tag, "Import users")
+            .described("Each row succeeds or fails by itself. A user who is already there is left as they are, so a repeat changes nothing."),
         read::<users::GetUser>(one, tag, "Get a user"),
         write::<users::UpdateUser>(PATCH, one, tag, "Change a user").may_fail_with(&[AlreadyExists]),
         write::<users::DeleteUser>(DELETE, one, tag, "Delete a user"),
@@ -112,6 +125,66 @@ fn users() -> Vec<Route> {
             tag,
             "Delete a passkey",
         ),
+        read::<user_access::ListIdentities>(in_environment!("/users/{user_id}/identities"), tag, "List a user's upstream identities"),
+        write::<user_access::DeleteIdentity>(DELETE, in_environment!("/users/{user_id}/identities/{identity_id}"), tag, "Unlink an upstream identity"),
+    ]
+}
+
+fn members() -> Vec<Route> {
+    let (tag, all, one) = ("Members", at!("/members"), at!("/members/{member_id}"));
+    vec![
+        read::<members::ListMembers>(all, tag, "List the console's members"),
+        write::<members::CreateMember>(POST, all, tag, "Add a member")
+            .described("Only an unconfined key without an expiry may change the members.")
+            .may_fail_with(&[AlreadyExists]),
+        read::<members::GetMember>(one, tag, "Get a member"),
+        write::<members::UpdateMember>(PATCH, one, tag, "Change a member's role"),
+        write::<members::DeleteMember>(DELETE, one, tag, "Remove a member")
+            .described("The last owner cannot be removed."),
+    ]
+}
+
+fn providers() -> Vec<Route> {
+    let (tag, all, one) =
+        ("Upstream providers", in_environment!("/providers"), in_environment!("/providers/{provider_id}"));
+    vec![
+        read::<providers::ListProviders>(all, tag, "List upstream providers"),
+        write::<providers::CreateProvider>(POST, all, tag, "Add an upstream provider")
+            .described("Register the answer's redirect_uri with the provider."),
+        read::<providers::GetProvider>(one, tag, "Get an upstream provider"),
+        write::<providers::UpdateProvider>(PATCH, one, tag, "Change an upstream provider"),
+        write::<providers::DeleteProvider>(DELETE, one, tag, "Delete an upstream provider")
+            .described("Its users stay, and can sign in with an email code."),
+    ]
+}
+
+fn webhooks() -> Vec<Route> {
+    let (tag, all, one) = ("Webhooks", in_environment!("/webhooks"), in_environment!("/webhooks/{webhook_id}"));
+    vec![
+        read::<webhooks::ListWebhooks>(all, tag, "List webhooks"),
+        write::<webhooks::CreateWebhook>(POST, all, tag, "Create a webhook")
+            .described("Deliveries are signed as Standard Webhooks specifies."),
+        read::<webhooks::GetWebhook>(one, tag, "Get a webhook"),
+        write::<webhooks::UpdateWebhook>(PATCH, one, tag, "Change a webhook"),
+        write::<webhooks::DeleteWebhook>(DELETE, one, tag, "Delete a webhook"),
+        read::<webhooks::ListDeliveries>(
+            in_environment!("/webhooks/{webhook_id}/deliveries"),
+            tag,
+            "List a webhook's deliveries",
+        )
+        .described("Newest first, for 30 days."),
+        read::<webhooks::GetDelivery>(
+            in_environment!("/webhooks/{webhook_id}/deliveries/{delivery_id}"),
+            tag,
+            "Get a delivery",
+        ),
+        write::<webhooks::RedeliverDelivery>(
+            POST,
+            in_environment!("/webhooks/{webhook_id}/deliveries/{delivery_id}/redeliver"),
+            tag,
+            "Send a delivery again",
+        )
+        .described("It keeps its webhook-id."),
     ]
 }
 

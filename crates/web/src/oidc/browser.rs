@@ -71,7 +71,9 @@ async fn sign_out(visit: &mut Visit<'_>, form: &Form<'_>, confirmed: bool) -> Re
     visit.chosen_locale = Locale::from_list(form.field("ui_locales"));
     match logout::logout(visit.ctx, form, &mut visit.browser, confirmed).await {
         Ok(Logout::Done { redirect_to: Some(target) }) => respond::redirect(target),
-        Ok(Logout::Done { redirect_to: None }) => Message::success(&visit.page(), "signed-out").respond(200),
+        Ok(Logout::Done { redirect_to: None }) => {
+            Message::success(&visit.page(), "signed-out").linking(visit.way_back()).respond(200)
+        }
         Ok(Logout::Confirm(email)) => {
             let page = visit.page_with_forms();
             let fields = form.pairs().filter(|(name, _)| logout::PARAMETERS.contains(name)).collect();

@@ -4,7 +4,7 @@ use askama::Template;
 use auth_domain::email::Email;
 use auth_domain::entity::passkey::Passkey;
 use auth_domain::form::Form;
-use auth_domain::id::SessionId;
+use auth_domain::id::{IdentityId, SessionId};
 use auth_domain::input::Input;
 use auth_domain::json::Json;
 use auth_domain::time::Timestamp;
@@ -31,7 +31,7 @@ struct SessionRow {
 }
 
 struct IdentityRow {
-    id: String,
+    id: IdentityId,
     provider: String,
     email: Option<Email>,
 }
@@ -48,6 +48,7 @@ struct Overview<'a> {
     passkeys: Vec<Passkey>,
     sessions: Vec<SessionRow>,
     identities: Vec<IdentityRow>,
+    may_change_email: bool,
 }
 
 #[derive(Template)]
@@ -78,6 +79,7 @@ async fn show(
 ) -> Result<Response> {
     let passkeys = holder.passkeys(&Paging::largest()).await?.data;
     let mut sessions = holder.sessions(&Paging::largest()).await?.data;
+    let identities = holder.identities().await?.into_iter();
     sessions.sort_by_key(|own| !own.current);
     let page = visit.page_with_forms();
     let row = |OwnSession { session, current }| SessionRow {
@@ -97,7 +99,14 @@ async fn show(
         passkeys_available: passkeys_available(visit),
         passkeys,
         sessions: sessions.into_iter().map(row).collect(),
-        identities: Vec::new(),
+        identities: identities
+            .map(|(identity, provider)| IdentityRow {
+                id: identity.id,
+                provider: provider.settings.name,
+                email: identity.email,
+            })
+            .collect(),
+        may_change_email: !visit.ctx.tenant.is_console(),
     };
     page.respond(status, &overview)
 }
@@ -215,6 +224,12 @@ pub(super) async fn end_session(visit: &mut Visit<'_>) -> Result<Response> {
     let (holder, _) = signed_in!(visit);
     let outcome = holder.end_session(visit.exchange.parameter("id")).await;
     after_change(visit, &holder, outcome, "session-ended").await
+}
+
+pub(super) async fn unlink_identity(visit: &mut Visit<'_>) -> Result<Response> {
+    let (holder, _) = signed_in!(visit);
+    let outcome = holder.unlink_identity(visit.exchange.parameter("id")).await;
+    after_change(visit, &holder, outcome, "identity-unlinked").await
 }
 
 pub(super) async fn delete_account(visit: &mut Visit<'_>) -> Result<Response> {

@@ -2,19 +2,22 @@
 
 use askama::Template;
 use auth_domain::email::Email;
+use auth_domain::entity::provider::ProviderKind;
 use auth_domain::form::Form;
-use auth_domain::{Code, Error, Result, uri};
+use auth_domain::id::ProviderId;
+use auth_domain::{Code, Error, Result, TextEnum, uri};
 use auth_service::sign_in::flow::ClientResponse;
 use auth_service::sign_in::hosted::{Login, Step};
+use auth_service::upstream::Upstream;
 
 use super::message::Message;
 use super::{Page, Visit};
 use crate::respond::{self, Response};
 
-struct ProviderLink {
-    id: String,
-    name: String,
-    kind: String,
+struct ProviderLink<'a> {
+    id: ProviderId,
+    name: &'a str,
+    kind: ProviderKind,
 }
 
 #[derive(Template)]
@@ -27,7 +30,7 @@ struct AddressForm<'a> {
     error: Option<String>,
     notice: Option<String>,
     passkeys: bool,
-    providers: Vec<ProviderLink>,
+    providers: Vec<ProviderLink<'a>>,
 }
 
 #[derive(Template)]
@@ -91,12 +94,12 @@ pub(super) fn passkeys_available(visit: &Visit<'_>) -> bool {
 }
 
 /// The flow is checked before the CSRF token, so that a browser without cookies is told to begin again.
-async fn resume<'a>(visit: &mut Visit<'a>) -> Result<(Login<'a>, Form<'a>)> {
+pub(super) async fn resume<'a>(visit: &mut Visit<'a>) -> Result<(Login<'a>, Form<'a>)> {
     let login = visit.resume(visit.exchange.form()?.field("flow")).await?;
     Ok((login, visit.checked_form()?))
 }
 
-async fn show_address_form(
+pub(super) fn show_address_form(
     visit: &mut Visit<'_>,
     login: &Login<'_>,
     email: &str,
@@ -104,22 +107,30 @@ async fn show_address_form(
 ) -> Result<Response> {
     let page = visit.page_with_forms();
     let (status, error) = Complaint::split(complaint);
+    let awaits_proof = login.flow.arrival.is_some();
+    let providers = visit.ctx.tenant.providers.iter().filter(|_| !awaits_proof);
     let form = AddressForm {
         page: &page,
         flow: &visit.sealed_flow,
         email,
         client_name: login.client_name(),
         error,
-        notice: None,
-        passkeys: passkeys_available(visit),
-        providers: Vec::new(),
+        notice: awaits_proof.then(|| page.t("notice-prove-address")),
+        passkeys: passkeys_available(visit) && !awaits_proof,
+        providers: providers
+            .map(|Upstream { provider, .. }| ProviderLink {
+                id: provider.id,
+                name: &provider.settings.name,
+                kind: provider.kind,
+            })
+            .collect(),
     };
     page.respond(status, &form)
 }
 
 pub(super) async fn address_form(visit: &mut Visit<'_>) -> Result<Response> {
     let (login, _) = resume(visit).await?;
-    show_address_form(visit, &login, login.flow.login_hint.as_deref().unwrap_or_default(), None).await
+    show_address_form(visit, &login, login.flow.login_hint.as_deref().unwrap_or_default(), None)
 }
 
 pub(super) async fn submit_address(visit: &mut Visit<'_>) -> Result<Response> {
@@ -132,7 +143,7 @@ pub(super) async fn submit_address(visit: &mut Visit<'_>) -> Result<Response> {
             Err(error) => Complaint::about(visit, error)?,
         },
     };
-    show_address_form(visit, &login, &format!("{typed:.254}"), Some(complaint)).await
+    show_address_form(visit, &login, &format!("{typed:.254}"), Some(complaint))
 }
 
 fn to_code_form(visit: &Visit<'_>, challenge: &str, notice: Option<&str>) -> Result<Response> {
@@ -153,7 +164,7 @@ async fn show_code_form(
         Ok(awaited) => awaited,
         Err(error) => {
             let complaint = Complaint::about(visit, error)?;
-            return show_address_form(visit, login, "", Some(complaint)).await;
+            return show_address_form(visit, login, "", Some(complaint));
         }
     };
     let page = visit.page_with_forms();
@@ -225,7 +236,7 @@ pub(super) fn location(visit: &Visit<'_>, step: &Step) -> String {
     }
 }
 
-fn follow(visit: &Visit<'_>, step: Step) -> Result<Response> {
+pub(super) fn follow(visit: &Visit<'_>, step: Step) -> Result<Response> {
     match step {
         Step::Client(answer) => answer_client(visit, &answer),
         Step::AlreadyDone => {

@@ -59,6 +59,7 @@ pub(crate) fn failure(page: &Page<'_>, error: &Error, request_id: RequestId, lin
             Message { page, title, body, success: false, request_id, link: None }
         }
         Code::NotFound => Message::warning(page, "not-found", request_id),
+        Code::Forbidden => Message::warning(page, "forbidden", request_id),
         Code::ServiceUnavailable => Message::warning(page, "unavailable", request_id),
         Code::InternalError => Message::warning(page, "generic-error", request_id),
         _ => Message::warning(page, "bad-request", request_id),

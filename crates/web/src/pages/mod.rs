@@ -5,6 +5,7 @@ pub(crate) mod login;
 pub(crate) mod message;
 mod page;
 mod passkeys;
+mod upstream;
 mod visit;
 
 pub(crate) use page::Page;
@@ -26,6 +27,9 @@ pub(crate) fn routes() -> Vec<Route> {
         Route::post("/login/continue", Page, page!(login::proceed)),
         Route::post("/login/passkey/start", PageScript, handler!(passkeys::start_sign_in)),
         Route::post("/login/passkey/verify", PageScript, handler!(passkeys::finish_sign_in)),
+        Route::get("/login/upstream/{id}", Page, page!(upstream::depart)),
+        Route::get("/login/upstream/{id}/callback", Page, page!(upstream::arrive)),
+        Route::post("/login/upstream/{id}/callback", Page, page!(upstream::arrive)),
         Route::post("/logout", Page, page!(oidc::confirmed_logout)),
         Route::get("/error", Page, page!(message::error_page)),
         Route::get("/account", Page, page!(account::overview)),
@@ -38,6 +42,7 @@ pub(crate) fn routes() -> Vec<Route> {
         Route::post("/account/passkeys/{id}/rename", Page, page!(account::rename_passkey)),
         Route::post("/account/passkeys/{id}/delete", Page, page!(account::remove_passkey)),
         Route::post("/account/sessions/{id}/delete", Page, page!(account::end_session)),
+        Route::post("/account/identities/{id}/delete", Page, page!(account::unlink_identity)),
         Route::post("/account/delete", Page, page!(account::delete_account)),
     ]
 }

@@ -21,12 +21,15 @@ const PRODUCT_NAME: &str = "auth-platform";
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; base-uri 'none'; \
     frame-ancestors 'none'; img-src 'self'";
 
+#[derive(Clone)]
 pub(crate) struct Page<'a> {
     locale: Locale,
     https: bool,
     pub lang: &'static str,
     pub name: &'a str,
     pub logo_url: Option<&'a str>,
+    /// The one image that may come from another origin.
+    pub outside_image: Option<&'a str>,
     pub theme_url: Option<String>,
     /// The issuer's path.
     pub base: &'a str,
@@ -43,6 +46,7 @@ impl<'a> Page<'a> {
             lang: locale.as_str(),
             name: tenant.map_or(PRODUCT_NAME, |tenant| tenant.environment.display_name()),
             logo_url: branding.and_then(|branding| branding.logo_url.as_deref()),
+            outside_image: branding.and_then(|branding| branding.logo_url.as_deref()),
             theme_url: branding.and_then(|branding| branding.primary_color.as_deref()).map(assets::theme_url),
             base: tenant.map_or("", |tenant| &tenant.issuer.path),
             csrf: String::new(),
@@ -51,6 +55,11 @@ impl<'a> Page<'a> {
 
     pub fn t(&self, id: &str) -> String {
         i18n::text(self.locale, id, None)
+    }
+
+    /// A text that need not exist, such as a field's hint.
+    pub fn t_if_any(&self, id: &str) -> Option<String> {
+        i18n::has_text(id).then(|| self.t(id))
     }
 
     pub fn t1(&self, id: &str, name: &str, value: impl Display) -> String {
@@ -90,7 +99,7 @@ impl<'a> Page<'a> {
             .with(X_FRAME_OPTIONS, "DENY")
             .with(REFERRER_POLICY, "same-origin");
         let response = if self.https { response.with(STRICT_TRANSPORT_SECURITY, "max-age=31536000") } else { response };
-        match self.logo_url.and_then(uri::web_origin) {
+        match self.outside_image.and_then(uri::web_origin) {
             Some(origin) => response.with_text(CONTENT_SECURITY_POLICY, format!("{POLICY} {origin}")),
             None => Ok(response.with(CONTENT_SECURITY_POLICY, POLICY)),
         }

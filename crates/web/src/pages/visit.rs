@@ -27,7 +27,10 @@ pub(crate) struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     pub fn begin(exchange: &'a Exchange<'a>) -> Result<Self> {
-        let ctx = exchange.ctx()?;
+        Ok(Self::to(exchange, exchange.ctx()?))
+    }
+
+    pub fn to(exchange: &'a Exchange<'a>, ctx: Ctx<'a>) -> Self {
         // Environments can share an origin, so each has cookies of its own.
         let cookie_prefix =
             format!("{}auth_{}_", if ctx.tenant.issuer.is_https() { "__Host-" } else { "" }, ctx.tenant.id());
@@ -39,7 +42,7 @@ impl<'a> Visit<'a> {
                 }
             }
         }
-        Ok(Self { exchange, ctx, browser, chosen_locale: None, sealed_flow: String::new(), cookie_prefix })
+        Self { exchange, ctx, browser, chosen_locale: None, sealed_flow: String::new(), cookie_prefix }
     }
 
     pub fn page(&self) -> Page<'a> {
@@ -100,6 +103,9 @@ impl<'a> Visit<'a> {
 
     /// A link to where the flow began.
     pub fn way_back(&self) -> Option<Link> {
+        if self.ctx.tenant.is_console() {
+            return Some(Link { href: self.url("/", []), label: self.page().t("console-open") });
+        }
         let flow = Flow::unseal(self.ctx, &self.sealed_flow)?;
         Some(Link { href: flow.way_back(self.ctx), label: self.page().t("link-back-to-app") })
     }
