@@ -4,4 +4,29 @@
 
 mod support;
 
+mod account;
+mod api_keys;
+mod authorize;
+mod client_credentials;
+mod code_exchange;
+mod commands;
+mod crash;
+mod discovery;
+mod email_codes;
+mod errors;
+mod hosted_login;
+mod idempotency;
+mod logout;
 mod mail;
+mod management;
+mod openapi;
+mod passkeys;
+mod public_api;
+mod rate_limits;
+mod refresh;
+mod relying_party;
+mod request_lookup;
+mod signing_keys;
+mod storage;
+mod tenancy;
+mod token_status;

@@ -1,14 +1,18 @@
+mod authenticator;
 mod browser;
 mod client;
 mod database;
+mod fixtures;
 mod http;
 mod mail_server;
 mod process;
 mod world;
 
+pub use authenticator::Authenticator;
 pub use browser::Browser;
 pub use client::{CALLBACK, Client, VERIFIER, claims, code_challenge, jwt_header};
 pub use database::Database;
+pub use fixtures::{Fixture, Fixtures};
 pub use http::{Reply, Request};
 pub use mail_server::{Behaviour, MailServer};
 pub use process::{Installation, Process};

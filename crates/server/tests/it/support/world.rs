@@ -77,7 +77,7 @@ async fn open(database: &Database, master_key: &MasterKey, url: &str, options: O
 }
 
 async fn create_workspace(app: &App, mail: &MailServer) -> Environment {
-    let made = operator::create_workspace(app, "Acme").await.unwrap();
+    let made = operator::create_workspace(app, "Acme", None).await.unwrap();
     let url = app.config.public_url.to_string();
     Environment {
         id: made.environment_id.to_string(),
