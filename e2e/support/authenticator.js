@@ -17,6 +17,8 @@ export async function addAuthenticator(page) {
   });
   return {
     credentials: async () => (await devtools.send('WebAuthn.getCredentials', { authenticatorId })).credentials,
+    /** Makes room: it holds only three passkeys. */
+    clear: () => devtools.send('WebAuthn.clearCredentials', { authenticatorId }),
     /** @param {boolean} enabled while false, a prompt stays open */
     setAttended: (enabled) => devtools.send('WebAuthn.setAutomaticPresenceSimulation', { authenticatorId, enabled }),
     /** @param {boolean} isUserVerified while false, a prompt ends in NotAllowedError, as a cancelled one does */
