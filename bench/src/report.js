@@ -15,7 +15,7 @@ export const percent = (fraction) => `${figure(100 * fraction)}%`;
 export const verdict = (met) => (met ? 'met' : 'missed');
 
 /** @param {string} text */
-export const progress = (text) => console.error(`[${process.uptime().toFixed(0).padStart(4)} s] ${text}`);
+export const progress = (text) => console.error(`[${process.uptime().toFixed(1).padStart(6)} s] ${text}`);
 
 /**
  * Prints a Markdown table, unless it is empty. The first row's keys are the columns.

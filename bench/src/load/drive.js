@@ -6,6 +6,9 @@ import { Connection } from './connection.js';
 export const LANES = 64;
 const STALL_MS = 60_000;
 
+/** A slow lane looks this often whether the run has ended. */
+const NAP_MS = 250;
+
 /** @typedef {(connection: Connection, lane: number) => Promise<unknown>} Step one operation, with its checks */
 
 /**
@@ -63,16 +66,20 @@ export async function makeMany(port, count, make) {
 export async function drive(port, step, end, perSecond) {
   const latency = createHistogram();
   let going = true;
-  const startedAt = performance.now();
+  let startedAt = 0;
 
   /** @type {(connection: Connection, lane: number) => Promise<void>} */
   async function loop(connection, lane) {
+    startedAt ||= performance.now();
     for (let turn = lane; going; turn += LANES) {
       let from = performance.now();
       if (perSecond) {
         const due = startedAt + (1000 * turn) / perSecond;
         // A lane that has fallen behind counts from when it was due, or a stall would hide its own victims.
-        from = due > from ? await sleep(due - from).then(() => performance.now()) : due;
+        const isBehind = due < from;
+        while (going && from < due) from = await sleep(Math.min(due - from, NAP_MS)).then(() => performance.now());
+        if (isBehind) from = due;
+        else if (!going) return;
       }
       await step(connection, lane);
       latency.record(Math.ceil((performance.now() - from) * 1000));
@@ -84,7 +91,6 @@ export async function drive(port, step, end, perSecond) {
     operations: latency.count,
     requests,
     seconds: (performance.now() - startedAt) / 1000,
-    p50Ms: latency.percentile(50) / 1000,
     p99Ms: latency.percentile(99) / 1000,
     maxMs: latency.max / 1000,
   };

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 
+/** @typedef {{ code: Promise<string>, arrive(code: string): void }} Expected */
+
 /**
  * Speaks the receiving side of SMTP on one connection.
  * @param {import('node:net').Socket} socket
@@ -44,14 +46,14 @@ function converse(socket, deliver) {
 
 /** An SMTP server that reads only the code in the subject. The test kit's parses MIME, and would be the bottleneck. */
 export async function startSmtpSink() {
-  /** @type {Map<string, (code: string) => void>} */
+  /** @type {Map<string, Expected>} */
   const waiting = new Map();
 
   /** @type {Parameters<typeof converse>[1]} */
   function deliver(recipient, message) {
     const code = /^Subject: .*?(\d{6,})/m.exec(message)?.[1];
     if (!code) return;
-    waiting.get(recipient)?.(code);
+    waiting.get(recipient)?.arrive(code);
     waiting.delete(recipient);
   }
 
@@ -60,11 +62,18 @@ export async function startSmtpSink() {
   return {
     url: `smtp://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`,
     /**
-     * Call it before the request that sends the mail.
+     * Await it before the request that sends the mail. Two loads that draw one address take turns.
      * @param {string} address
-     * @returns {Promise<string>}
      */
-    nextCode: (address) => new Promise((resolve) => waiting.set(address, resolve)),
+    async expect(address) {
+      while (waiting.has(address)) await waiting.get(address)?.code;
+      /** @type {Expected['arrive']} */
+      let arrive = () => {};
+      /** @type {Promise<string>} */
+      const code = new Promise((resolve) => (arrive = resolve));
+      waiting.set(address, { code, arrive });
+      return { code };
+    },
     close: () => server.close(),
   };
 }

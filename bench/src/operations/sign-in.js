@@ -12,7 +12,7 @@ import { newPkce, SCOPE } from './relying-party.js';
  * The Public Authentication API, as an app with its own screens calls it.
  * @param {Tenant} tenant
  */
-async function directApi(tenant) {
+export async function directApi(tenant) {
   const [client] = await tenant.clients('public', 'ES256');
   /** @type {(connection: Connection, path: string, body: unknown, headers?: string, status?: number) => Promise<any>} */
   const call = async (connection, path, body, headers, status) =>
@@ -23,10 +23,10 @@ async function directApi(tenant) {
    * @param {string} email
    */
   async function signInByCode(connection, email, scope = SCOPE) {
-    const [mailed, pkce] = [tenant.server.mail.nextCode(email), newPkce()];
+    const [mailed, pkce] = [await tenant.server.mail.expect(email), newPkce()];
     const start = { client_id: client.id, email, code_challenge: pkce.challenge, scope };
     const { challenge_id } = await call(connection, '/otp/start', start);
-    const { authorization_code } = await call(connection, '/otp/verify', { challenge_id, code: await mailed });
+    const { authorization_code } = await call(connection, '/otp/verify', { challenge_id, code: await mailed.code });
     return client.exchange(connection, authorization_code, pkce.verifier, email);
   }
 

@@ -38,9 +38,9 @@ export class Tenant extends Provider {
 
   /** @type {import('./provider.js').Driver['logIn']} */
   async fillInHostedLogin(connection, browser, url, email) {
-    const mailed = this.server.mail.nextCode(email);
+    const mailed = await this.server.mail.expect(email);
     const codePage = await browser.submit(connection, await browser.visit(connection, url), 'email', email);
-    return browser.submit(connection, codePage.expect(200), 'code', await mailed);
+    return browser.submit(connection, codePage.expect(200), 'code', await mailed.code);
   }
 
   /** @param {Record<string, string>} limits */

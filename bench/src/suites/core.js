@@ -66,7 +66,7 @@ function benchSdk(name) {
 /** @param {import('../main.js').Options} options */
 export async function run(options) {
   const database = options.postgres ? await startPostgres() : undefined;
-  const server = await createServer(database?.settings);
+  const server = await createServer({ settings: database?.settings });
   const tenant = new Tenant(server, server.workspace, PEOPLE);
 
   /** @type {Results} */

@@ -28,9 +28,9 @@ const RESTARTS = 5;
 
 /**
  * `auth-platform serve` with production settings, on the server's core, and its first Workspace.
- * @param {Record<string, string>} [settings]
+ * @param {{ settings?: Record<string, string>, workspaceArguments?: string[] }} [options]
  */
-export async function createServer(settings) {
+export async function createServer({ settings, workspaceArguments = [] } = {}) {
   const folder = scratchFolder();
   const [port, mail] = await Promise.all([freePort(), startSmtpSink()]);
   const url = `http://localhost:${port}`;
@@ -71,7 +71,7 @@ export async function createServer(settings) {
     return program.firstAnswer(port, DISCOVERY);
   }
 
-  const workspace = await createWorkspace();
+  const workspace = await createWorkspace(...workspaceArguments);
   await start();
   const server = {
     port,
