@@ -82,6 +82,12 @@ for (const [language, locale] of [
     await audit(page, 'account-open', language);
     await submit(page, 'email', `moved-${language}@example.com`);
     await audit(page, 'account-code', language);
+
+    await page.goto(`${server.issuer}/account`);
+    await openDrawers(page);
+    await submit(page, 'confirm', email);
+    await page.locator('.emblem-success').waitFor();
+    await audit(page, 'account-deleted', language);
   });
 
   test(`error pages, each in words of its own (${language})`, async (t) => {
