@@ -34,7 +34,9 @@ async fn every_route_holds_against_foreign_read_only_and_confined_keys() {
         }
 
         let reply = fixture.by(&confined).await;
-        if names_an_object {
+        if route.starts_with("/members") {
+            reply.expect_problem(403, "forbidden");
+        } else if names_an_object {
             reply.expect_problem(404, "not_found");
         } else if reads {
             reply.expect(200);

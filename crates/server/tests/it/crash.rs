@@ -17,22 +17,28 @@ const RATE_LIMITS: &str =
     "management_key=1000000/60,management_workspace=1000000/60,ip=1000000/60,otp_start_ip=1000000/60";
 
 /// The live rows of each kind, and how the template of its collection ends.
-const ROWS: [(&str, &str); 6] = [
+const ROWS: [(&str, &str); 10] = [
     ("api_keys WHERE deleted_at IS NULL", "/api-keys"),
     ("environments WHERE deleted_at IS NULL", "/environments"),
     ("clients", "/clients"),
     ("users", "/users"),
     ("sessions", "/sessions"),
     ("passkeys", "/passkeys"),
+    ("identities", "/identities"),
+    ("members", "/members"),
+    ("providers", "/providers"),
+    ("webhooks", "/webhooks"),
 ];
 
-/// Few of the writes that need new RSA keys, and some of those that need a whole sign-in first.
+/// Few of the writes that need new RSA keys or meet an Environment's limit, and some of those that need a
+/// whole sign-in first.
 fn copies(method: &str, route: &str) -> usize {
     match (method, route) {
         ("POST", "/environments") | ("DELETE", "/environments/{environment_id}") => 2,
-        _ if route.contains("/signing-keys/") => 2,
+        _ if route.contains("/signing-keys/") || route.contains("/webhooks") => 2,
+        _ if route.contains("/providers") => 4,
         _ if route.contains("/users/{user_id}/") => 12,
-        _ => 152,
+        _ => 119,
     }
 }
 
@@ -115,7 +121,8 @@ fn rows_after(writes: &[Fixture], before: Vec<usize>) -> Vec<usize> {
     let count = |method: &str, collection: &str| {
         let within = |write: &&Fixture| {
             let parent = write.route.rsplit_once("/{").filter(|_| method == "DELETE");
-            write.method == method && parent.map_or(write.route, |(parent, _)| parent).ends_with(collection)
+            write.method == method
+                && parent.map_or(write.route.trim_end_matches("/import"), |(parent, _)| parent).ends_with(collection)
         };
         writes.iter().filter(within).count()
     };
@@ -125,7 +132,11 @@ fn rows_after(writes: &[Fixture], before: Vec<usize>) -> Vec<usize> {
 #[tokio::test]
 async fn every_write_has_one_effect_through_twenty_kills() {
     let mut installation = Installation::new().await;
-    installation.variables.extend([("AUTH_RATE_LIMITS", RATE_LIMITS.to_owned()), ("AUTH_LOG", "warn".to_owned())]);
+    installation.variables.extend([
+        ("AUTH_RATE_LIMITS", RATE_LIMITS.to_owned()),
+        ("AUTH_LOG", "warn".to_owned()),
+        ("AUTH_OUTBOUND_ALLOW", "127.0.0.0/8".to_owned()),
+    ]);
     let environment = installation.create_workspace().await;
     let server = Mutex::new(installation.start("serve").await);
     let writes = prepare(&environment).await;

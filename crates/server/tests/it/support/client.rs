@@ -32,7 +32,8 @@ fn changed<'a>(defaults: &[(&'a str, &'a str)], changes: &[(&'a str, &'a str)]) 
     kept.chain(changes).filter(|(_, value)| !value.is_empty()).copied().collect()
 }
 
-fn merged(mut defaults: Value, fields: Value) -> Value {
+/// `fields` replace or add to the members of `defaults`.
+pub fn merged(mut defaults: Value, fields: Value) -> Value {
     defaults.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     defaults
 }

@@ -1,14 +1,19 @@
 use auth_web::routes::Surface;
 use serde_json::{Value, json};
 
-use super::{Authenticator, Client, Environment, Request, text};
+use super::{Authenticator, Browser, Client, Environment, HttpServer, MockProvider, Request, text};
 
 const IN_ENVIRONMENT: &str = "/environments/{environment_id}";
+
+/// How the routes end whose POST takes an empty object.
+const ACTIONS: [&str; 4] = ["/secrets", "/rotate", "/revoke", "/redeliver"];
 
 /// Makes a request that would succeed, for any route of the Management API.
 pub struct Fixtures {
     environment: Environment,
     app: Client,
+    provider: MockProvider,
+    receiver: HttpServer,
 }
 
 /// A request that has not been sent. No two of them write to the same object in ways that clash.
@@ -35,27 +40,14 @@ fn new_address() -> String {
     format!("{:016x}@example.com", rand::random::<u64>())
 }
 
-/// In both matches, `~` stands for the Environment's path.
-fn body(method: &str, route: &str) -> Option<Value> {
-    Some(match (method, route) {
-        ("GET" | "DELETE", _) => return None,
-        ("PATCH", "/workspace" | "/api-keys/{key_id}" | "~" | "~/clients/{client_id}" | "~/users/{user_id}") => {
-            json!({ "name": "Renamed" })
-        }
-        ("POST", "/api-keys") => json!({ "name": "Script", "scopes": ["read"] }),
-        ("POST", "/environments") => json!({ "name": "Preview" }),
-        ("POST", "~/clients") => json!({ "name": "App", "type": "confidential" }),
-        ("POST", "~/users") => json!({ "email": new_address() }),
-        ("POST", "~/clients/{client_id}/secrets" | "~/signing-keys/rotate" | "~/signing-keys/{key_id}/revoke") => {
-            json!({})
-        }
-        _ => panic!("Fixtures has no body for {method} {route}"),
-    })
-}
-
 impl Fixtures {
     pub async fn new(environment: &Environment) -> Self {
-        Self { environment: environment.clone(), app: environment.direct_client().await }
+        Self {
+            environment: environment.clone(),
+            app: environment.direct_client().await,
+            provider: environment.provider(json!({})).await,
+            receiver: HttpServer::start().await,
+        }
     }
 
     /// The method and template of every route under `/management/v1`, but for its public documents.
@@ -73,12 +65,40 @@ impl Fixtures {
 
     pub async fn make(&self, method: &str, route: &'static str) -> Fixture {
         let short = route.replace(IN_ENVIRONMENT, "~");
-        Fixture { method: method.to_owned(), route, path: self.path(method, &short).await, body: body(method, &short) }
+        Fixture {
+            method: method.to_owned(),
+            route,
+            path: self.path(method, &short).await,
+            body: self.body(method, &short),
+        }
+    }
+
+    /// Here and in `path`, `~` stands for the Environment's path.
+    fn body(&self, method: &str, route: &str) -> Option<Value> {
+        Some(match (method, route) {
+            ("GET" | "DELETE", _) => return None,
+            ("PATCH", "/members/{member_id}") => json!({ "role": "owner" }),
+            ("PATCH", "~/webhooks/{webhook_id}") => json!({ "events": ["passkey.deleted"] }),
+            ("PATCH", _) => json!({ "name": "Renamed" }),
+            ("POST", "/members") => json!({ "email": new_address(), "role": "viewer" }),
+            ("POST", "/api-keys") => json!({ "name": "Script", "scopes": ["read"] }),
+            ("POST", "/environments") => json!({ "name": "Preview" }),
+            ("POST", "~/clients") => json!({ "name": "App", "type": "confidential" }),
+            ("POST", "~/users") => json!({ "email": new_address() }),
+            ("POST", "~/users/import") => json!({ "users": [{ "email": new_address() }] }),
+            ("POST", "~/providers") => {
+                json!({ "type": "oidc", "issuer": self.provider.server.url, "client_id": "id", "client_secret": "secret" })
+            }
+            ("POST", "~/webhooks") => json!({ "url": self.receiver.url, "events": ["user.deleted"] }),
+            ("POST", _) if ACTIONS.iter().any(|action| route.ends_with(action)) => json!({}),
+            _ => panic!("Fixtures has no body for {method} {route}"),
+        })
     }
 
     async fn path(&self, method: &str, route: &str) -> String {
         match route {
-            "/workspace" | "/api-keys" | "/environments" | "/audit-events" => route.to_owned(),
+            "/workspace" | "/members" | "/api-keys" | "/environments" | "/audit-events" => route.to_owned(),
+            "/members/{member_id}" => self.create("/members").await,
             "/api-keys/{key_id}" => self.create("/api-keys").await,
             "/audit-events/{event_id}" => {
                 let events = self.environment.events(&format!("environment_id={}", self.environment.id)).await;
@@ -89,7 +109,14 @@ impl Fixtures {
                 format!("/requests/{}", text(&self.environment.failure(&failed).await["request_id"]))
             }
             "~" if method == "DELETE" => self.create("/environments").await,
-            "~" | "~/clients" | "~/users" | "~/signing-keys" | "~/signing-keys/rotate" => self.expand(route),
+            "~"
+            | "~/clients"
+            | "~/users"
+            | "~/users/import"
+            | "~/providers"
+            | "~/webhooks"
+            | "~/signing-keys"
+            | "~/signing-keys/rotate" => self.expand(route),
             "~/clients/{client_id}" => self.create("~/clients").await,
             "~/clients/{client_id}/secrets" => self.create("~/clients").await + "/secrets",
             "~/clients/{client_id}/secrets/{secret_id}" => {
@@ -102,6 +129,15 @@ impl Fixtures {
             "~/users/{user_id}/grants/{grant_id}" => self.first(self.active_user().await + "/grants").await,
             "~/users/{user_id}/passkeys" => self.active_user().await + "/passkeys",
             "~/users/{user_id}/passkeys/{passkey_id}" => self.first(self.active_user().await + "/passkeys").await,
+            "~/users/{user_id}/identities" => self.linked_user().await + "/identities",
+            "~/users/{user_id}/identities/{identity_id}" => self.first(self.linked_user().await + "/identities").await,
+            "~/providers/{provider_id}" => self.create("~/providers").await,
+            "~/webhooks/{webhook_id}" => self.create("~/webhooks").await,
+            "~/webhooks/{webhook_id}/deliveries" => self.deliveries().await,
+            "~/webhooks/{webhook_id}/deliveries/{delivery_id}" => self.first(self.deliveries().await).await,
+            "~/webhooks/{webhook_id}/deliveries/{delivery_id}/redeliver" => {
+                self.first(self.deliveries().await).await + "/redeliver"
+            }
             "~/signing-keys/{key_id}" => self.first(self.expand("~/signing-keys")).await,
             "~/signing-keys/{key_id}/revoke" => {
                 self.first(self.create("/environments").await + "/signing-keys").await + "/revoke"
@@ -117,7 +153,7 @@ impl Fixtures {
     /// Adds an object to a collection, and gives its path.
     async fn create(&self, collection: &str) -> String {
         let path = self.expand(collection);
-        let made = self.environment.api("POST", &path).json(body("POST", collection).unwrap()).await.expect(201);
+        let made = self.environment.api("POST", &path).json(self.body("POST", collection).unwrap()).await.expect(201);
         format!("{path}/{}", text(&made["id"]))
     }
 
@@ -130,7 +166,26 @@ impl Fixtures {
     async fn active_user(&self) -> String {
         let address = new_address();
         Authenticator::enrol(&self.app, &address).await;
-        format!("{}/{}", self.expand("~/users"), text(&self.environment.user(&address).await["id"]))
+        self.user_path(&address).await
+    }
+
+    /// The path of a new user with an upstream identity.
+    async fn linked_user(&self) -> String {
+        let address = new_address();
+        let person = MockProvider::person(&address, &address);
+        self.provider.sign_in(&Browser::new(), &self.app.authorize_url(&[]), person).await.expect(303);
+        self.user_path(&address).await
+    }
+
+    async fn user_path(&self, address: &str) -> String {
+        format!("{}/{}", self.expand("~/users"), text(&self.environment.user(address).await["id"]))
+    }
+
+    /// The path of a new webhook's deliveries, of which there is at least one.
+    async fn deliveries(&self) -> String {
+        let webhook = self.create("~/webhooks").await;
+        self.environment.api("DELETE", &self.create("~/users").await).await.expect(204);
+        webhook + "/deliveries"
     }
 }
 

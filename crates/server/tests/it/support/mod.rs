@@ -4,8 +4,10 @@ mod client;
 mod database;
 mod fixtures;
 mod http;
+mod http_server;
 mod mail_server;
 mod process;
+mod provider;
 mod world;
 
 pub use authenticator::Authenticator;
@@ -14,8 +16,10 @@ pub use client::{CALLBACK, Client, VERIFIER, claims, code_challenge, jwt_header}
 pub use database::Database;
 pub use fixtures::{Fixture, Fixtures};
 pub use http::{Reply, Request};
+pub use http_server::{Answer, HttpServer, Received};
 pub use mail_server::{Behaviour, MailServer};
 pub use process::{Installation, Process};
+pub use provider::MockProvider;
 pub use world::{Environment, Options, World};
 
 pub use auth_domain::time::{HOUR, MINUTE, SECOND, days};
