@@ -40,12 +40,10 @@ export class Sessions {
 
   /** Returns null if the session has ended in the meantime. */
   async update(id: string, record: SessionRecord): Promise<SessionRecord | null> {
-    const keys = keysOf(id);
     await this.write(id, record);
-    const [marker] = await this.store.getAll(keys.marker);
-    if (marker) return record;
-    await this.store.delete(keys.record);
-    return null;
+    // A record without its marker is left to expire, because some stores report a failed read as a missing entry.
+    const [marker] = await this.store.getAll(keysOf(id).marker);
+    return marker ? record : null;
   }
 
   destroy(id: string): Promise<void> {

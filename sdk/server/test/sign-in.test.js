@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { faults } from '@auth-platform/testkit';
 import { advanceClock, claimsOf, isCallback, openApp, TOKEN_ENDPOINT, userInfoStatus, useServer } from './support.js';
 
 describe('signing in', () => {
@@ -114,7 +115,13 @@ describe('signing in', () => {
     const app = await openApp(server);
     const visitor = await app.signIn();
     const [earlierRequest, earlierToken] = [visitor.request(), await visitor.token()];
-    await visitor.agent.navigate(visitor.loginUrl());
+    const revocation = faults.gate();
+    server.proxy.inject('/oauth2/revoke', revocation.fault, 1);
+    const signingIn = visitor.agent.navigate(visitor.loginUrl());
+    await revocation.reached;
+    assert.ok(await app.auth.getSession(earlierRequest), 'other tabs stay signed in meanwhile');
+    revocation.release();
+    await signingIn;
 
     assert.equal(await app.auth.getSession(earlierRequest), null);
     assert.equal(await userInfoStatus(server, earlierToken), 401);

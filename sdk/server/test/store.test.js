@@ -85,7 +85,21 @@ describe('the store', () => {
 
     assert.equal(await app.auth.getAccessToken(request), null);
     assert.equal(seenAfterWrite, null);
-    assert.deepEqual(recordKeys(store), []);
+    assert.equal(await app.auth.getSession(request), null);
+  });
+
+  test('may hide a failed read as a missing entry without costing the session', async (t) => {
+    const store = new Map();
+    const visitor = await (await openApp(server, { store })).signIn();
+    expireToken(t);
+    t.mock.method(store, 'set', (key, value) => {
+      store.get = () => undefined;
+      Map.prototype.set.call(store, key, value);
+    });
+
+    assert.equal(await visitor.token(), null);
+    delete store.get;
+    assert.ok(await visitor.token());
   });
 
   test('may fail without signing anyone out', async (t) => {

@@ -99,8 +99,9 @@ async function redeem(context: Context, flow: Flow, callback: URLSearchParams, v
   const bindings = [...new Set([flow.binding, ...visitor.bindings])].slice(0, MAX_BINDINGS);
   const sessionId = await sessions.create(grant, bindings);
   if (visitor.session) {
-    await sessions.destroy(visitor.session.id).catch((error: unknown) => config.report(expectAuthError(error)));
     await within(REVOCATION_PATIENCE_MS, issuer.revoke(visitor.session.record.tokens), () => false);
+    // Last, since other tabs use the old cookie until the response replaces it.
+    await sessions.destroy(visitor.session.id).catch((error: unknown) => config.report(expectAuthError(error)));
   }
   return { kind: 'signed-in', sessionId };
 }
