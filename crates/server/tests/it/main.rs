@@ -12,6 +12,7 @@ mod code_exchange;
 mod commands;
 mod crash;
 mod discovery;
+mod docs;
 mod email_codes;
 mod errors;
 mod hosted_login;
