@@ -12,7 +12,7 @@ mod world;
 
 pub use authenticator::Authenticator;
 pub use browser::Browser;
-pub use client::{CALLBACK, Client, VERIFIER, claims, code_challenge, jwt_header};
+pub use client::{CALLBACK, Client, VERIFIER, claims, code_challenge, jwt_header, merged};
 pub use database::Database;
 pub use fixtures::{Fixture, Fixtures};
 pub use http::{Reply, Request};
