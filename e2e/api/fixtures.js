@@ -79,6 +79,7 @@ export async function prepareFixtures(server, page) {
   /** The id of an object in each collection, by the path segment that comes before the parameter. */
   const objects = {
     'api-keys': async () => (await management.request('POST', '/api-keys', { name: 'Spare', scopes: ['read'] })).id,
+    members: async () => (await management.request('POST', '/members', { email: uniqueEmail(), role: 'viewer' })).id,
     'audit-events': () => firstId('/audit-events'),
     environments: async ({ changesIt }) =>
       changesIt ? (await management.request('POST', '/environments', { name: 'Spare' })).id : server.environmentId,
