@@ -10,34 +10,36 @@ const VISITS = 5;
 const ID = /\b([a-z]+)_[0-9a-v]{26}\b/g;
 
 /**
- * What links to one kind of page have in common: the path without its ids, and the query's names.
+ * What links to one kind of page have in common: the path without its ids, and the query with only the values that are words,
+ * such as a chart's range.
  * @param {URL} url
  */
 function shapeOf({ pathname, searchParams }) {
-  const names = [...searchParams.keys()].join('&');
-  return pathname.replace(ID, '{$1}') + (names && `?${names}`);
+  const query = [...searchParams]
+    .map(([name, value]) => (/^[a-z_.]+$/.test(value) ? `${name}=${value}` : name))
+    .join('&');
+  return pathname.replace(ID, '{$1}') + (query && `?${query}`);
 }
 
 /**
- * The page's links, and its search forms filled in with each of `searches`, by shape.
+ * The page's links, and its search and filter forms with one field filled in, by shape.
  * @param {string} html
  * @param {URL} base
- * @param {Record<string, string>} searches
+ * @param {Record<string, Record<string, string>>} entries what to type, by the field's name and the kind of entry
  * @returns {Generator<[string, URL]>}
  */
-function* waysOnward(html, base, searches) {
+function* waysOnward(html, base, entries) {
   for (const [, href] of html.matchAll(/<a\b[^>]*\bhref="([^"]+)"/g)) {
     const url = new URL(unescapeHtml(href), base);
     yield [shapeOf(url), url];
   }
-  for (const [form, attributes] of html.matchAll(/<form\b([^>]*)>.*?<\/form>/gs)) {
-    const input = /<input\b[^>]*type="search"[^>]*>/.exec(form)?.[0];
-    const name = input && /\bname="([^"]+)"/.exec(input)?.[1];
-    if (!name || /method="post"/i.test(attributes)) continue;
-    for (const [kind, text] of Object.entries(searches)) {
-      const url = new URL(unescapeHtml(/action="([^"]*)"/.exec(attributes)?.[1] ?? ''), base);
-      url.searchParams.set(name, text);
-      yield [`${shapeOf(url)} (${kind})`, url];
+  for (const [form, action] of html.matchAll(/<form\b[^>]*method="get" action="([^"]*)".*?<\/form>/gs)) {
+    for (const [, name] of form.matchAll(/<(?:input|select)\b[^>]*\bname="([^"]+)"/g)) {
+      for (const [kind, text] of Object.entries(entries[name] ?? {})) {
+        const url = new URL(unescapeHtml(action), base);
+        url.searchParams.set(name, text);
+        yield [`${shapeOf(url)} (${kind})`, url];
+      }
     }
   }
 }
@@ -54,7 +56,12 @@ export async function measureConsole(tenant) {
 
   const email = emailOf(tenant.users - 1);
   const failed = await connection.get(`${tenant.managementPath}/users?limit=0`, tenant.apiKeyHeader);
-  const searches = { address: email, 'request id': failed.json(400).request_id };
+  const entries = {
+    q: { address: email, 'request id': failed.json(400).request_id, 'part of an address': 'user-' },
+    email_prefix: { 'most users': 'user-', nobody: 'no-1' },
+    type: { 'most events': 'user.signed_in', 'no event': 'passkey.deleted' },
+    environment_id: { 'the large one': tenant.workspace.environment_id },
+  };
 
   /** @param {URL} url */
   const isOwn = ({ origin, pathname }) =>
@@ -73,7 +80,7 @@ export async function measureConsole(tenant) {
       page = (await browser.visit(connection, url.pathname + url.search)).expect(200);
       times.push(performance.now() - startedAt);
     }
-    for (const [nextShape, next] of waysOnward(page.body, url, searches)) {
+    for (const [nextShape, next] of waysOnward(page.body, url, entries)) {
       if (isOwn(next) && !pages.has(nextShape)) pages.set(nextShape, next);
     }
     times.sort((a, b) => a - b);
