@@ -126,7 +126,8 @@ notice-passkey-removed = The passkey was removed. You can also delete it from yo
 notice-session-ended = The session was ended.
 notice-email-changed = Your email address was changed.
 notice-identity-unlinked = The account was unlinked.
-notice-prove-address = One more step: confirm your email address with a code.
+notice-prove-address = One more step: confirm your email address with a code. The { $account } account that just signed in here will then open your account too.
+login-without-linking = Sign in without linking that account
 
 ## Error and end pages
 
@@ -183,3 +184,7 @@ mail-passkey-added-subject = A passkey was added to your { $name } account
 mail-passkey-added-heading = A passkey was added
 mail-passkey-added-intro = The passkey “{ $detail }” can now be used to sign in to your { $name } account.
 mail-passkey-added-outro = If this was you, there’s nothing more to do. If it wasn’t, sign in, remove the passkey on your account page and end any session that you don’t recognize.
+mail-identity-linked-subject = Another account was linked to your { $name } account
+mail-identity-linked-heading = An account was linked
+mail-identity-linked-intro = The { $detail } account can now be used to sign in to your { $name } account.
+mail-identity-linked-outro = If this was you, there’s nothing more to do. If it wasn’t, sign in, unlink it on your account page and end any session that you don’t recognize.

@@ -122,7 +122,8 @@ notice-passkey-removed = パスキーを削除しました。端末やパスワ�
 notice-session-ended = セッションを終了しました。
 notice-email-changed = メールアドレスを変更しました。
 notice-identity-unlinked = 連携を解除しました。
-notice-prove-address = あと少しで完了です。確認コードでメールアドレスを確認してください。
+notice-prove-address = あと少しです。コードでメールアドレスを確認してください。確認すると、今ログインした { $account } のアカウントでもログインできるようになります。
+login-without-linking = このアカウントを連携せずにログイン
 
 ## Error and end pages
 
@@ -175,3 +176,7 @@ mail-passkey-added-subject = 【{ $name }】パスキーが追加されました
 mail-passkey-added-heading = パスキーが追加されました
 mail-passkey-added-intro = { $name } のアカウントにパスキー「{ $detail }」が追加され、ログインに使用できるようになりました。
 mail-passkey-added-outro = ご自身で追加された場合、対応は不要です。お心当たりがない場合は、アカウントページでこのパスキーを削除し、不明な端末のセッションを終了してください。
+mail-identity-linked-subject = { $name } のアカウントに別のアカウントが連携されました
+mail-identity-linked-heading = アカウントが連携されました
+mail-identity-linked-intro = { $detail } のアカウントで { $name } にログインできるようになりました。
+mail-identity-linked-outro = ご自身の操作であれば、対応は不要です。お心当たりがない場合は、ログインしてアカウントページで連携を解除し、覚えのないセッションを終了してください。

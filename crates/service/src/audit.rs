@@ -85,9 +85,20 @@ impl Author<'_> {
     }
 
     pub async fn record(&self, tx: &mut Tx, event: Event) -> Result<()> {
+        let event = self.complete(event)?;
+        tx.insert(&event).await?;
+        webhooks::announce(self.app, tx, &event).await
+    }
+
+    /// Tells webhooks of something that follows from a change that has its own audit event.
+    pub async fn announce(&self, tx: &mut Tx, event: Event) -> Result<()> {
+        webhooks::announce(self.app, tx, &self.complete(event)?).await
+    }
+
+    fn complete(&self, event: Event) -> Result<AuditEvent> {
         let id: EventId = self.app.new_id();
         let (actor_type, actor_id) = self.actor.describe();
-        let event = AuditEvent {
+        Ok(AuditEvent {
             id,
             kind: event.kind,
             workspace_id: self.workspace,
@@ -102,8 +113,6 @@ impl Author<'_> {
             ip: self.call.ip.map(|ip| ip.to_string()),
             details: JsonObject::of(&event.details)?,
             created_at: id.made_at(),
-        };
-        tx.insert(&event).await?;
-        webhooks::announce(self.app, tx, &event).await
+        })
     }
 }

@@ -57,7 +57,7 @@ pub(crate) struct Directory {
     /// Counts the times that something was forgotten, so that a load that overlapped one is not kept.
     forgotten: Mutex<u64>,
     log_read_at: Mutex<Instant>,
-    last_change: tokio::sync::Mutex<i64>,
+    last_change: tokio::sync::Mutex<changes::Position>,
 }
 
 impl Directory {
@@ -101,9 +101,14 @@ impl Directory {
         };
         if age() >= REREAD_AFTER {
             let started = Instant::now();
-            for (number, id) in changes::since(&mut db.read(), *last_change).await? {
-                self.forget((number == *last_change + 1).then_some(&id));
-                *last_change = number;
+            if let Some(changes) = changes::since(&mut db.read(), *last_change).await? {
+                for (position, id) in changes {
+                    self.forget(Some(&id));
+                    *last_change = position;
+                }
+            } else {
+                *last_change = changes::latest(&mut db.read()).await?;
+                self.forget(None);
             }
             *self.log_read_at.lock() = started;
         }

@@ -40,9 +40,17 @@ pub(crate) async fn update(tx: &mut Tx, author: &Author<'_>, before: &User, afte
         event = event.email(&before.email);
     }
     if after.disabled && !before.disabled {
-        users::end_sign_ins(tx, after.id).await?;
+        put_out(tx, author, after.id, "user_disabled").await?;
     }
     author.record(tx, event.detail("changed", differences(before, after))).await
+}
+
+/// Ends all sessions and grants. The user's own event audits that; back ends hear of each session.
+async fn put_out(tx: &mut Tx, author: &Author<'_>, user: UserId, cause: &str) -> Result<()> {
+    for session in users::end_sign_ins(tx, user).await? {
+        author.announce(tx, Event::on(EventType::SessionRevoked, session).user(user).detail("cause", cause)).await?;
+    }
+    Ok(())
 }
 
 pub(crate) fn differences(before: &User, after: &User) -> Vec<&'static str> {
@@ -62,7 +70,8 @@ pub(crate) async fn prove_address(tx: &mut Tx, author: &Author<'_>, user: User) 
     if user.email_verified {
         return Ok(user);
     }
-    users::remove_access(tx, user.id).await?;
+    users::remove_credentials(tx, user.id).await?;
+    put_out(tx, author, user.id, "address_proved").await?;
     let mut proved = User { email_verified: true, ..user.clone() };
     update(tx, author, &user, &mut proved).await?;
     Ok(proved)

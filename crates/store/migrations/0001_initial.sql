@@ -13,6 +13,7 @@ CREATE TABLE sequences (
 
 CREATE TABLE changes (
   number BIGINT PRIMARY KEY,
+  stamp BIGINT NOT NULL,
   id BLOB NOT NULL
 ) WITHOUT ROWID;
 
@@ -306,6 +307,7 @@ CREATE INDEX audit_events_by_workspace ON audit_events (workspace_id, id);
 CREATE INDEX audit_events_by_kind ON audit_events (workspace_id, kind, id);
 CREATE INDEX audit_events_by_request ON audit_events (request_id, id);
 CREATE INDEX audit_events_by_environment ON audit_events (environment_id, id) WHERE environment_id IS NOT NULL;
+CREATE INDEX audit_events_by_environment_and_kind ON audit_events (environment_id, kind, id) WHERE environment_id IS NOT NULL;
 CREATE INDEX audit_events_by_user ON audit_events (user_id, id) WHERE user_id IS NOT NULL;
 CREATE INDEX audit_events_by_client ON audit_events (client_id, id) WHERE client_id IS NOT NULL;
 CREATE INDEX audit_events_by_email ON audit_events (email, id) WHERE email IS NOT NULL;

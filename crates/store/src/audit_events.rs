@@ -64,12 +64,13 @@ pub async fn list(conn: &mut Conn, workspace: WorkspaceId, filter: &Filter, page
     let mut params: Vec<&dyn ToValue> = vec![&from, &below, &page.limit];
     let mut conditions = String::new();
     let mut leading = None;
+    let narrowest_owner = if filter.environment_id.is_some() { "environment_id" } else { "workspace_id" };
     for (column, value) in most_selective_first {
         let Some(value) = value else { continue };
         params.push(value);
         // `IS TRUE` hides a condition from the planner, which leaves it the one index that is meant.
         let leading = *leading.get_or_insert(column);
-        let indexed = leading == column || (leading, column) == ("kind", "workspace_id");
+        let indexed = leading == column || (leading == "kind" && column == narrowest_owner);
         conditions += &format!(" AND ({column} = ${}){}", params.len(), if indexed { "" } else { " IS TRUE" });
     }
     let columns = AuditEvent::COLUMNS.join(", ");

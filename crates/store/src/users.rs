@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use auth_domain::Result;
 use auth_domain::email::Email;
 use auth_domain::entity::user::User;
-use auth_domain::id::{EnvironmentId, UserId};
+use auth_domain::id::{EnvironmentId, SessionId, UserId};
 use auth_domain::time::Timestamp;
 
 use crate::db::{Record, tuples};
@@ -106,20 +106,22 @@ pub async fn note_passkey_offer(tx: &mut Tx, id: UserId, now: Timestamp) -> Resu
     tx.execute(sql!("UPDATE users SET passkey_offered_at = $2 WHERE id = $1"), &[&id, &now]).await.map(drop)
 }
 
-pub async fn end_sign_ins(tx: &mut Tx, id: UserId) -> Result<()> {
-    tx.execute(sql!("DELETE FROM sessions WHERE user_id = $1"), &[&id]).await?;
-    tx.execute(sql!("DELETE FROM grants WHERE user_id = $1"), &[&id]).await.map(drop)
+/// Gives the sessions that ended.
+pub async fn end_sign_ins(tx: &mut Tx, id: UserId) -> Result<Vec<SessionId>> {
+    let sessions = tx.all(sql!("DELETE FROM sessions WHERE user_id = $1 RETURNING id"), &[&id]).await?;
+    tx.execute(sql!("DELETE FROM grants WHERE user_id = $1"), &[&id]).await?;
+    Ok(sessions)
 }
 
-/// Removes every way into the account but its address.
-pub async fn remove_access(tx: &mut Tx, id: UserId) -> Result<()> {
+/// Removes every way to sign in but the address.
+pub async fn remove_credentials(tx: &mut Tx, id: UserId) -> Result<()> {
     tx.execute(sql!("DELETE FROM passkeys WHERE user_id = $1"), &[&id]).await?;
-    tx.execute(sql!("DELETE FROM identities WHERE user_id = $1"), &[&id]).await?;
-    end_sign_ins(tx, id).await
+    tx.execute(sql!("DELETE FROM identities WHERE user_id = $1"), &[&id]).await.map(drop)
 }
 
 pub async fn delete(tx: &mut Tx, id: UserId) -> Result<()> {
-    remove_access(tx, id).await?;
+    remove_credentials(tx, id).await?;
+    end_sign_ins(tx, id).await?;
     tx.execute(sql!("DELETE FROM users WHERE id = $1"), &[&id]).await.map(drop)
 }
 

@@ -9,7 +9,7 @@ use auth_domain::input::Input;
 use auth_domain::time::Timestamp;
 use auth_domain::{Error, Result, TextEnum};
 use auth_service::App;
-use auth_service::management::user_import::{ImportCounts, ImportedUser, RowResult};
+use auth_service::management::user_import::{ImportCounts, ImportedUser, RowStatus};
 use auth_service::user_files::import::{BATCH_ROWS, Importer};
 use auth_service::user_files::{self, Decoded, Encoding, Format, Leftovers, export};
 use clap::Subcommand;
@@ -27,7 +27,16 @@ use crate::storage::Storage;
 /// The JSON result lists this many; standard error has them all.
 const MAX_LISTED_PROBLEMS: usize = 1000;
 
-type Batch = (Vec<u64>, Vec<Result<ImportedUser>>);
+/// Three batches are in memory at once, and sign-ins wait while one is written.
+const MAX_BATCH_BYTES: usize = 4 * 1024 * 1024;
+
+#[derive(Default)]
+struct Batch {
+    /// Each row's line, and whether it lacks the old id that the file has a column for.
+    origins: Vec<(u64, bool)>,
+    rows: Vec<Result<ImportedUser>>,
+    bytes: usize,
+}
 
 #[derive(Subcommand)]
 pub(super) enum UsersCommand {
@@ -94,9 +103,11 @@ fn read_batches(
         Format::of_path(path),
         now,
         &mut |row| {
-            batch.0.push(row.line);
-            batch.1.push(row.user.and_then(|user| Ok(ImportedUser::read(&user)?)));
-            if batch.0.len() == BATCH_ROWS { send(&mut batch) } else { Ok(()) }
+            let user = row.user.and_then(|user| Ok(ImportedUser::read(&user)?));
+            batch.bytes += user.as_ref().map_or(0, ImportedUser::variable_bytes);
+            batch.origins.push((row.line, row.lacks_subject));
+            batch.rows.push(user);
+            if batch.rows.len() == BATCH_ROWS || batch.bytes >= MAX_BATCH_BYTES { send(&mut batch) } else { Ok(()) }
         },
     );
     let leftovers = leftovers.map_err(|error| Failure(format!("{}: {error}", path.display())))?;
@@ -132,11 +143,13 @@ async fn import(
             printable(&cause.to_string())
         )),
     };
-    while let Some((lines, rows)) = batches.recv().await {
+    while let Some(Batch { origins, rows, .. }) = batches.recv().await {
         let results = importer.import(rows).await.map_err(|error| stopped(&error, &counts))?;
-        for (line, result) in lines.into_iter().zip(&results) {
+        for ((line, lacks_subject), result) in origins.into_iter().zip(&results) {
             counts.add(result);
-            if let Some(problem) = RowResult::problem(result) {
+            let new_subject = (lacks_subject && result.status == RowStatus::Created)
+                .then(|| "it has no id, so the user gets a new subject".to_owned());
+            if let Some(problem) = result.problem().or(new_subject) {
                 bar.suspend(|| eprintln!("line {line}: {}", printable(&problem)));
                 problems.extend(
                     (problems.len() < MAX_LISTED_PROBLEMS)
@@ -196,5 +209,11 @@ async fn export_to(
         export::export(app, environment, format, &mut BufWriter::new(data_dir::private_file(&draft.0)?), progress)
             .await?;
     data_dir::put_in_place(&draft.0, &file).map_err(Failure::file(&file))?;
-    output.report(&json!({ "file": file, "users": count }), &format!("Wrote {count} users to {}.", file.display()))
+    output.report(
+        &json!({ "file": file, "users": count }),
+        &format!(
+            "Wrote {count} users to {}. Passkeys, linked accounts and sessions stay with this Environment.",
+            file.display()
+        ),
+    )
 }

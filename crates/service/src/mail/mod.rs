@@ -27,6 +27,7 @@ auth_domain::text_enum! {
         ChangeEmail = "change-email",
         EmailChanged = "email-changed",
         PasskeyAdded = "passkey-added",
+        IdentityLinked = "identity-linked",
     }
 }
 
@@ -69,6 +70,14 @@ pub struct Mailer {
 
 /// Queues a mail and commits, then wakes the worker.
 pub(crate) async fn commit_with(ctx: Ctx<'_>, mut tx: Tx, mail: Mail) -> Result<()> {
+    queue(ctx, &mut tx, mail).await?;
+    tx.commit().await?;
+    ctx.app.mail_queued.notify_one();
+    Ok(())
+}
+
+/// The worker finds it at its next look.
+pub(crate) async fn queue(ctx: Ctx<'_>, tx: &mut Tx, mail: Mail) -> Result<()> {
     let environment = &ctx.tenant.environment;
     let envelope = Envelope {
         mail,
@@ -80,8 +89,5 @@ pub(crate) async fn commit_with(ctx: Ctx<'_>, mut tx: Tx, mail: Mail) -> Result<
     };
     let id: MailId = ctx.app.new_id();
     let sealed_mail = ctx.app.keyring.seal(SEALED_MAIL, id.as_bytes(), serde_json::to_vec(&envelope)?)?;
-    tx.insert(&QueuedMail { id, sealed_mail, attempts: 0, run_at: id.made_at() }).await?;
-    tx.commit().await?;
-    ctx.app.mail_queued.notify_one();
-    Ok(())
+    tx.insert(&QueuedMail { id, sealed_mail, attempts: 0, run_at: id.made_at() }).await
 }

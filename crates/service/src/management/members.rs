@@ -1,11 +1,12 @@
 use auth_domain::email::Email;
 use auth_domain::entity::audit::EventType;
+use auth_domain::entity::environment::Placement;
 use auth_domain::entity::member::{Member, MemberRole};
 use auth_domain::id::{Id, MemberId};
 use auth_domain::input::Empty;
 use auth_domain::json::Json;
 use auth_domain::{Code, Error, Result, TextEnum, input_object};
-use auth_store::{Conn, Tx, members};
+use auth_store::{Conn, Tx, environments, members, users};
 
 use super::reply::{Created, Deleted, Done};
 use super::write::{Operation, Write};
@@ -62,6 +63,17 @@ async fn lock(at: &Target<'_>, tx: &mut Tx) -> Result<Member> {
 async fn check_not_last_owner(tx: &mut Tx, member: &Member) -> Result<()> {
     if member.role == MemberRole::Owner && !members::has_another_owner(tx, member).await? {
         return Err(Code::InvalidRequest.saying("This is the Workspace's last owner. Add another owner first."));
+    }
+    Ok(())
+}
+
+/// If the address is added again, its old sessions and passkeys must not come back with it.
+async fn forget_if_no_member(tx: &mut Tx, email: &Email) -> Result<()> {
+    if let Some(pool) = environments::id_at(tx, Placement::Console).await?
+        && let Some(user) = users::lock_by_email(tx, pool, email).await?
+        && !members::exists(tx, email).await?
+    {
+        users::delete(tx, user.id).await?;
     }
     Ok(())
 }
@@ -144,6 +156,7 @@ impl Operation for DeleteMember {
         let member = lock(at, &mut write.tx).await?;
         check_not_last_owner(&mut write.tx, &member).await?;
         members::delete(&mut write.tx, member.id).await?;
+        forget_if_no_member(&mut write.tx, &member.email).await?;
         at.author().record(&mut write.tx, event(EventType::MemberDeleted, &member)).await?;
         Ok(Deleted)
     }

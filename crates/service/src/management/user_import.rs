@@ -32,6 +32,13 @@ input_object! {
 }
 
 impl ImportedUser {
+    /// The size of the parts that can be large.
+    pub fn variable_bytes(&self) -> usize {
+        let options = &self.user.options;
+        options.metadata.as_ref().map_or(0, |metadata| metadata.as_str().len())
+            + options.roles.iter().flatten().map(String::len).sum::<usize>()
+    }
+
     pub(crate) fn into_user(self, app: &App, environment: EnvironmentId) -> User {
         let mut user = self.user.into_user(app, environment);
         assign_given!(self => user; created_at, updated_at, last_sign_in_at);

@@ -49,7 +49,9 @@ impl Requester {
         let counters = [
             Some(Counter::new(ctx, Rule::OtpStartEmail, email.as_str().as_bytes(), device)),
             self.ip.map(|ip| Counter::new(ctx, Rule::OtpStartIp, &client_address::bucket(ip, IPV6_PREFIX), back_end)),
-            self.known_device.is_none().then(|| Counter::new(ctx, Rule::OtpStartEnvironment, &[], &[])),
+            // All Workspaces share the console, where strangers get no mail to begin with.
+            (self.known_device.is_none() && !ctx.tenant.is_console())
+                .then(|| Counter::new(ctx, Rule::OtpStartEnvironment, &[], &[])),
         ];
         counters.into_iter().flatten().collect()
     }

@@ -111,13 +111,14 @@ pub(crate) async fn owner_of_proved(
     email: &Email,
     arrival: Option<&Arrival>,
 ) -> Result<User> {
+    let is_new_user = found.is_none();
     let user = match found {
         Some(user) => user,
         None => sign_up(ctx, tx, email, arrival.and_then(|arrival| arrival.name.clone())).await?,
     };
     let user = people::prove_address(tx, &ctx.author(Actor::User(user.id)), user).await?;
     if let Some(arrival) = arrival {
-        arrival.link(ctx, tx, &user).await?;
+        arrival.link(ctx, tx, &user, is_new_user).await?;
     }
     Ok(user)
 }

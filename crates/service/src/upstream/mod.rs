@@ -20,13 +20,19 @@ use data_encoding::BASE64URL_NOPAD;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::sync::Semaphore;
 
 use crate::Ctx;
 use crate::audit::{Actor, Event};
+use crate::mail::{self, Mail, MailKind};
 use crate::outbound::{self, Outgoing};
 use crate::tenant::Tenant;
 
 pub(crate) const SEALED_SECRET: &str = "provider secret";
+
+/// Providers that hang must not hold all of the server's places for requests.
+const MAX_CALLS_PER_PROVIDER: usize = 64;
+static ALL_CALLS: Semaphore = Semaphore::const_new(256);
 
 /// Each provider has its own, so that one cannot pass its answer off as another's (RFC 9700 section 4.4).
 pub(crate) fn redirect_uri(tenant: &Tenant, provider: ProviderId) -> String {
@@ -36,11 +42,12 @@ pub(crate) fn redirect_uri(tenant: &Tenant, provider: ProviderId) -> String {
 pub struct Upstream {
     pub provider: Provider,
     discovered: Mutex<Option<(Instant, Arc<oidc::Discovered>)>>,
+    calls: Semaphore,
 }
 
 impl Upstream {
     pub(crate) fn new(provider: Provider) -> Self {
-        Self { provider, discovered: Mutex::default() }
+        Self { provider, discovered: Mutex::default(), calls: Semaphore::new(MAX_CALLS_PER_PROVIDER) }
     }
 }
 
@@ -68,8 +75,15 @@ impl Arrival {
         })
     }
 
+    /// The account in a few words, such as "GitHub (name@example.com)".
+    pub fn describe(&self, tenant: &Tenant) -> String {
+        let provider = tenant.providers.iter().find(|upstream| upstream.provider.id == self.provider);
+        let who = self.email.as_ref().map(Email::as_str).or(self.name.as_deref()).unwrap_or(&self.subject);
+        format!("{} ({who})", provider.map_or("", |upstream| &upstream.provider.settings.name))
+    }
+
     /// An identity that has meanwhile joined another user stays with them.
-    pub(crate) async fn link(&self, ctx: Ctx<'_>, tx: &mut Tx, user: &User) -> Result<()> {
+    pub(crate) async fn link(&self, ctx: Ctx<'_>, tx: &mut Tx, user: &User, is_new_user: bool) -> Result<()> {
         let Self { provider, subject, email, .. } = self.clone();
         let identity = Identity {
             id: ctx.app.new_id(),
@@ -84,6 +98,14 @@ impl Arrival {
                 .user(user.id)
                 .detail("provider_id", provider.to_string());
             ctx.author(Actor::User(user.id)).record(tx, event).await?;
+            if !is_new_user {
+                mail::queue(
+                    ctx,
+                    tx,
+                    Mail::notice(ctx, MailKind::IdentityLinked, &user.email, user.id, self.describe(ctx.tenant)),
+                )
+                .await?;
+            }
         }
         Ok(())
     }
@@ -170,7 +192,8 @@ impl Trip<'_> {
     }
 
     async fn fetch(&self, request: Outgoing<'_>) -> Result<Value> {
-        let url = request.url;
+        let (url, busy) = (request.url, |_| failed("too many calls to providers are waiting for an answer"));
+        let _places = (self.upstream.calls.try_acquire().map_err(busy)?, ALL_CALLS.try_acquire().map_err(busy)?);
         let reply = outbound::send(request, &self.ctx.app.config.outbound_allow)
             .await
             .map_err(|problem| failed(format!("{url}: {problem}")))?;

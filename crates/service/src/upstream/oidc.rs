@@ -14,6 +14,9 @@ use super::{Trip, apple, failed};
 
 const REDISCOVER_AFTER: Duration = Duration::from_mins(10);
 
+/// While the provider's discovery is down, the last document serves for this long.
+const TRUSTED_FOR: Duration = Duration::from_hours(24);
+
 #[derive(Deserialize)]
 pub(super) struct Discovered {
     issuer: String,
@@ -38,11 +41,15 @@ impl Discovered {
 
 impl Trip<'_> {
     pub(super) async fn discover(&self, afresh: bool) -> Result<Arc<Discovered>> {
-        if let Some((_, known)) =
-            self.upstream.discovered.lock().as_ref().filter(|(at, _)| !afresh && at.elapsed() < REDISCOVER_AFTER)
-        {
-            return Ok(Arc::clone(known));
+        let known = self.upstream.discovered.lock().clone().filter(|_| !afresh);
+        match known {
+            Some((at, known)) if at.elapsed() < REDISCOVER_AFTER => Ok(known),
+            Some((at, known)) if at.elapsed() < TRUSTED_FOR => Ok(self.fetch_discovery().await.unwrap_or(known)),
+            _ => self.fetch_discovery().await,
         }
+    }
+
+    async fn fetch_discovery(&self) -> Result<Arc<Discovered>> {
         let provider = self.provider();
         let issuer = provider.issuer.trim_end_matches('/');
         let document = self.get(&format!("{issuer}/.well-known/openid-configuration"), None).await?;

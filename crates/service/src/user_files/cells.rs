@@ -16,9 +16,26 @@ fn needs_escape(value: &str) -> bool {
     value.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r', '\'']) || is_null(value)
 }
 
+/// Where the list separator is a semicolon, a spreadsheet begins a new cell after each one, quoted or not.
+fn needs_escape_after_semicolon(part: &str) -> bool {
+    needs_escape(part.trim_start_matches([' ', '"']))
+}
+
 /// An apostrophe in front keeps a spreadsheet from running a cell as a formula.
 pub(super) fn escape(value: &str) -> Cow<'_, str> {
-    if needs_escape(value) { format!("'{value}").into() } else { value.into() }
+    let value =
+        with_later_parts(
+            value,
+            |part| if needs_escape_after_semicolon(part) { format!("'{part}") } else { part.to_owned() },
+        );
+    if needs_escape(&value) { format!("'{value}").into() } else { value }
+}
+
+fn with_later_parts(value: &str, change: impl Fn(&str) -> String) -> Cow<'_, str> {
+    match value.split_once(';') {
+        Some((first, rest)) => format!("{first};{}", rest.split(';').map(change).collect::<Vec<_>>().join(";")).into(),
+        None => value.into(),
+    }
 }
 
 /// Auth0 puts the apostrophe before every string, needed or not.
@@ -28,11 +45,14 @@ pub(super) fn is_escaped_needlessly(cell: &str) -> bool {
 
 pub(super) fn unescape(cell: &str, all_are_escaped: bool) -> Json {
     let cell = cell.trim();
-    match cell.strip_prefix('\'').filter(|value| all_are_escaped || needs_escape(value)) {
-        Some(value) => Json::String(value.to_owned()),
-        None if is_null(cell) => Json::Null,
-        None => Json::String(cell.to_owned()),
+    if is_null(cell) {
+        return Json::Null;
     }
+    let value = cell.strip_prefix('\'').filter(|value| all_are_escaped || needs_escape(value)).unwrap_or(cell);
+    let bare = |part: &str| {
+        part.strip_prefix('\'').filter(|bare| needs_escape_after_semicolon(bare)).unwrap_or(part).to_owned()
+    };
+    Json::String(with_later_parts(value, bare).into_owned())
 }
 
 pub(super) fn is_blank(value: &Json) -> bool {

@@ -6,6 +6,11 @@ use auth_domain::{Error, Result};
 
 use super::{cells, unreadable};
 
+const MAX_COLUMNS: usize = 300;
+
+/// A longer header is an unused column: every row would copy it into its metadata.
+const MAX_HEADER_BYTES: usize = 100;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Meaning {
     Email,
@@ -68,7 +73,7 @@ fn normalized(header: &str) -> String {
 
 /// A column's meaning, and its name's rank among those of that meaning.
 fn recognize(header: &str) -> Option<(Meaning, usize)> {
-    let name = normalized(header);
+    let name = normalized(Some(header).filter(|header| header.len() <= MAX_HEADER_BYTES)?);
     let known =
         NAMES.iter().find_map(|(meaning, names)| Some((*meaning, names.iter().position(|known| *known == name)?)));
     // Auth0's CSV has a column for each member, as in user_metadata.country.
@@ -88,6 +93,9 @@ impl Columns {
     }
 
     pub fn new(headers: Vec<String>) -> Result<Self> {
+        if headers.len() > MAX_COLUMNS {
+            return Err(unreadable(format!("there are more than {MAX_COLUMNS} columns")));
+        }
         let found: Vec<_> = headers.iter().map(|header| recognize(header)).collect();
         let meaning = |(index, own): (usize, &Option<(Meaning, usize)>)| match *own {
             Some((Meaning::OtherMetadata, _)) | None => Ok(own.map(|(meaning, _)| meaning)),
@@ -105,6 +113,11 @@ impl Columns {
 
     pub fn unused(&self) -> impl Iterator<Item = (usize, &String)> {
         self.headers.iter().enumerate().filter(|(index, _)| self.meanings[*index].is_none())
+    }
+
+    /// Whether the file gives old ids, and yet this row has none.
+    pub fn lacks_subject(&self, user: &Result<Json>) -> bool {
+        self.meanings.contains(&Some(Meaning::Subject)) && user.as_ref().is_ok_and(|user| user.get("subject").is_none())
     }
 
     /// The columns of the address and the subject.
@@ -161,7 +174,12 @@ impl Draft {
             Meaning::Time(field) => self.set(field, Json::String(cells::time(&value)?.to_string())),
             Meaning::Metadata => match cells::structured(value)? {
                 Json::Object(members) => {
-                    members.into_iter().try_for_each(|(name, value)| put(&mut self.metadata, &[&name], value))?
+                    if let Some((name, _)) =
+                        members.iter().find(|(name, _)| self.metadata.iter().any(|(own, _)| own == name))
+                    {
+                        return Err(given_twice(name));
+                    }
+                    self.metadata.extend(members);
                 }
                 _ => return Err("must be a JSON object".to_owned()),
             },
@@ -193,11 +211,15 @@ impl Draft {
     }
 }
 
+fn given_twice(name: &str) -> String {
+    format!("gives the metadata member {name:.100} a second time")
+}
+
 fn put(members: &mut Vec<(String, Json)>, path: &[&str], value: Json) -> cells::Read<()> {
     let Some((name, rest)) = path.split_first() else { return Ok(()) };
     match members.iter_mut().find(|(own, _)| own == name) {
         Some((_, Json::Object(inner))) if !rest.is_empty() => put(inner, rest, value),
-        Some(_) => Err(format!("gives the metadata member {name} a second time")),
+        Some(_) => Err(given_twice(name)),
         None => {
             members.push((
                 (*name).to_owned(),

@@ -12,6 +12,7 @@ use super::columns::Columns;
 use super::{Leftovers, MAX_ROW_BYTES, Row, cells, unreadable};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
+const PADDING_KEPT: usize = 100;
 const HEADER_WITHIN_ROWS: usize = 30;
 
 fn reader<R: Read>(delimiter: u8, text: R) -> Reader<R> {
@@ -90,7 +91,9 @@ pub(super) fn read(
     for _ in 0..=rows_above {
         leftovers.lines_above_header = next_row(&mut rows, &mut row)?.unwrap_or(1) - 1;
     }
-    let columns = Columns::new(row.iter().map(|header| header.trim().to_owned()).collect())?;
+    // Spreadsheets pad a row with empty cells, up to thousands.
+    let width = row.iter().rev().skip_while(|header| header.trim().is_empty()).count().max(row.len().min(PADDING_KEPT));
+    let columns = Columns::new(row.iter().take(width).map(|header| header.trim().to_owned()).collect())?;
     let header = row.clone();
     let (nameless, named): (Vec<_>, Vec<_>) = columns.unused().partition(|(_, header)| header.is_empty());
     leftovers.unused_columns.extend(named.into_iter().map(|(_, header)| header.clone()));
@@ -102,7 +105,8 @@ pub(super) fn read(
         }
         let filled = nameless.iter().filter(|(index, _)| row.get(*index).is_some_and(|cell| !cell.trim().is_empty()));
         leftovers.unused_columns.extend(filled.map(|(index, _)| format!("column {}, which has no header", index + 1)));
-        take(Row { line, user: user(&columns, &row, delimiter, now) })?;
+        let user = user(&columns, &row, delimiter, now);
+        take(Row { line, lacks_subject: columns.lacks_subject(&user), user })?;
     }
     Ok(leftovers)
 }

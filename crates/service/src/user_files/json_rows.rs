@@ -43,7 +43,8 @@ impl<'a> Objects<'a> {
 
     fn row(&mut self, line: u64, text: &[u8]) -> Result<()> {
         let user = self.user(text);
-        (self.take)(Row { line, user })
+        let lacks_subject = self.columns.as_ref().is_some_and(|columns| columns.lacks_subject(&user));
+        (self.take)(Row { line, user, lacks_subject })
     }
 }
 

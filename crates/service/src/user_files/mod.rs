@@ -45,6 +45,8 @@ pub struct Row {
     pub line: u64,
     /// An `ImportedUser`, not yet validated.
     pub user: Result<Json>,
+    /// The file has a column of old ids, and this row's is empty.
+    pub lacks_subject: bool,
 }
 
 /// What a file held besides its rows.

@@ -96,8 +96,14 @@ fn bad_rows_are_reported_on_the_line_where_they_begin() {
 
 #[test]
 fn an_ambiguous_or_endless_file_is_refused_with_the_cause() {
+    let wide = format!("email{}", ",x".repeat(1000));
     let endless = format!("email,note\na@example.com,\"{}", "x\n".repeat(600_000));
-    for (text, cause) in [("email,E-Mail\n", "twice"), ("a@example.com,A\n", "header"), (endless.as_str(), "line 2")] {
+    for (text, cause) in [
+        ("email,E-Mail\n", "twice"),
+        (wide.as_str(), "300 columns"),
+        ("a@example.com,A\n", "header"),
+        (endless.as_str(), "line 2"),
+    ] {
         assert!(read_as(text.as_bytes(), "utf-8").err().unwrap().to_string().contains(cause));
     }
 }
@@ -117,7 +123,7 @@ proptest! {
         export::write_csv(std::slice::from_ref(&user), &mut file).unwrap();
 
         let cells = csv::Reader::from_reader(file.as_slice()).into_records().next().unwrap().unwrap();
-        prop_assert!(cells.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@', '＝'])));
+        prop_assert!(cells.iter().flat_map(|cell| cell.split(';')).all(|cell| !cell.starts_with(['=', '+', '-', '@', '＝'])));
         let read = ImportedUser::read(read_as(&file, "utf-8").unwrap().0[0].user.as_ref().unwrap()).unwrap();
         let options = read.user.options;
         prop_assert_eq!((read.user.email, read.user.subject, read.created_at), (user.email, Some(user.subject), Some(user.created_at)));

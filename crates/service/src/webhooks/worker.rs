@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use auth_domain::crypto::secret;
 use auth_domain::entity::audit::EventType;
@@ -22,9 +22,10 @@ use crate::{App, Call};
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 const MAX_LANES: usize = 256;
 const AT_ONCE_PER_LANE: i64 = 4;
+const GIVEN_UP_AT_ONCE: i64 = 200;
 
 /// Then a lane makes room, in case others wait for one.
-const ROUNDS_PER_TURN: usize = 256;
+const TURN: Duration = Duration::from_secs(2);
 
 /// Longer than an attempt can take.
 const LEASE: Duration = Duration::from_secs(15);
@@ -54,15 +55,16 @@ pub(crate) async fn run(app: Arc<App>, mut stop: Stop) {
 }
 
 async fn lane(app: &App, id: WebhookId, stop: &Stop) -> Result<()> {
-    for _ in (0..ROUNDS_PER_TURN).take_while(|_| !stop.is_requested()) {
+    let started = Instant::now();
+    while started.elapsed() < TURN && !stop.is_requested() {
         let mut tx = app.db.begin().await?;
-        let (webhook, until) = (webhooks::find(&mut tx, id).await?, app.now() + LEASE);
-        let mut claimed = webhooks::claim(&mut tx, id, app.now(), until, AT_ONCE_PER_LANE).await?;
+        let enabled = webhooks::find(&mut tx, id).await?.filter(|webhook| !webhook.disabled);
+        let (until, count) = (app.now() + LEASE, if enabled.is_some() { AT_ONCE_PER_LANE } else { GIVEN_UP_AT_ONCE });
+        let mut claimed = webhooks::claim(&mut tx, id, app.now(), until, count).await?;
         tx.commit().await?;
         if claimed.is_empty() {
             break;
         }
-        let enabled = webhook.filter(|webhook| !webhook.disabled);
         join_all(claimed.iter_mut().map(|delivery| attempt(app, enabled.as_ref(), delivery))).await;
 
         let mut tx = app.db.begin().await?;

@@ -109,6 +109,8 @@ impl Values {
     /// that stayed open must not undo what others changed meanwhile.
     pub fn body(&self, fields: &[Field], shown: Option<&Self>) -> Result<Json> {
         let differs = |field: &Field| match shown {
+            // Left out, this one would be cleared by a new address, against what the form shows.
+            Some(shown) if field.0 == "email_verified" && self.get("email") != shown.get("email") => true,
             Some(shown) => self.get(field.0) != shown.get(field.0),
             None => !self.get(field.0).is_empty() || matches!(field.1, Kind::Checks(_)),
         };

@@ -70,7 +70,7 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
     let outcomes: Vec<(u64, &str, Vec<String>)> = rows
         .iter()
         .map(|row| match row.user.as_ref().map(|_| results.next().unwrap_or(&Json::Null)) {
-            Ok(result) => (row.line, text(result, "status"), remarks(desk, result)),
+            Ok(result) => (row.line, text(result, "status"), remarks(desk, row, result)),
             Err(error) => (row.line, "failed", vec![error.reason.trim_start_matches('/').to_owned()]),
         })
         .collect();
@@ -78,9 +78,10 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
         (desk.label(status), Cell::Text(outcomes.iter().filter(|(_, own, _)| *own == status).count().to_string()))
     };
     let unused = (desk.label("unused_columns"), Cell::List(leftovers.unused_columns.into_iter().collect()));
+    let skipped = (desk.label("lines_above_header"), Cell::Text(leftovers.lines_above_header.to_string()));
     let summary = Block::Facts(
         desk.page.t("users-import-result"),
-        vec![count("created"), count("existing"), count("failed"), unused],
+        vec![count("created"), count("existing"), count("failed"), unused, skipped],
     );
     let remarked = outcomes.into_iter().filter(|(.., remarks)| !remarks.is_empty());
     let table = Table {
@@ -97,13 +98,13 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
     desk.respond(200, &screen(desk, |_| vec![summary, Block::Table(table)]))
 }
 
-fn remarks(desk: &Desk<'_>, result: &Json) -> Vec<String> {
+fn remarks(desk: &Desk<'_>, row: &Row, result: &Json) -> Vec<String> {
     let list = |name| result.get(name).map_or(&[][..], Json::items).iter();
     let errors = list("errors")
         .map(|error| format!("{} {}", text(error, "pointer").trim_start_matches('/'), text(error, "detail")));
-    errors
-        .chain(
-            list("differences").filter_map(Json::as_str).map(|field| desk.page.t1("users-import-kept", "field", field)),
-        )
-        .collect()
+    let kept =
+        list("differences").filter_map(Json::as_str).map(|field| desk.page.t1("users-import-kept", "field", field));
+    let new_subject =
+        (row.lacks_subject && text(result, "status") == "created").then(|| desk.page.t("users-import-new-subject"));
+    errors.chain(kept).chain(new_subject).collect()
 }

@@ -29,6 +29,7 @@ struct AddressForm<'a> {
     client_name: Option<&'a str>,
     error: Option<String>,
     notice: Option<String>,
+    flow_without_link: Option<String>,
     passkeys: bool,
     providers: Vec<ProviderLink<'a>>,
 }
@@ -99,6 +100,15 @@ pub(super) async fn resume<'a>(visit: &mut Visit<'a>) -> Result<(Login<'a>, Form
     Ok((login, visit.checked_form()?))
 }
 
+/// On a shared computer, someone else may have left this page open with their upstream account.
+fn linking_notice(visit: &Visit<'_>, page: &Page<'_>, login: &Login<'_>) -> Option<String> {
+    login
+        .flow
+        .arrival
+        .as_ref()
+        .map(|arrival| page.t1("notice-prove-address", "account", arrival.describe(visit.ctx.tenant)))
+}
+
 pub(super) fn show_address_form(
     visit: &mut Visit<'_>,
     login: &Login<'_>,
@@ -107,7 +117,8 @@ pub(super) fn show_address_form(
 ) -> Result<Response> {
     let page = visit.page_with_forms();
     let (status, error) = Complaint::split(complaint);
-    let awaits_proof = login.flow.arrival.is_some();
+    let (awaits_proof, mut unlinked) = (login.flow.arrival.is_some(), login.flow.clone());
+    unlinked.login_hint = None;
     let providers = visit.ctx.tenant.providers.iter().filter(|_| !awaits_proof);
     let form = AddressForm {
         page: &page,
@@ -115,7 +126,8 @@ pub(super) fn show_address_form(
         email,
         client_name: login.client_name(),
         error,
-        notice: awaits_proof.then(|| page.t("notice-prove-address")),
+        notice: linking_notice(visit, &page, login),
+        flow_without_link: unlinked.arrival.take().map(|_| unlinked.seal(visit.ctx)).transpose()?,
         passkeys: passkeys_available(visit) && !awaits_proof,
         providers: providers
             .map(|Upstream { provider, .. }| ProviderLink {
@@ -169,7 +181,9 @@ async fn show_code_form(
     };
     let page = visit.page_with_forms();
     let (status, error) = Complaint::split(complaint);
-    let notice = (form.field("notice") == "resent").then(|| page.t("notice-code-resent"));
+    let notice = (form.field("notice") == "resent")
+        .then(|| page.t("notice-code-resent"))
+        .or_else(|| linking_notice(visit, &page, login));
     let form = CodeForm {
         page: &page,
         flow: &visit.sealed_flow,
