@@ -41,7 +41,8 @@ async fn roles_are_always_a_claim_and_groups_only_under_that_scope() {
     let tokens = client.sign_in("newcomer@example.com").await;
     assert_eq!(everywhere(&client, &tokens, "roles").await.each_ref(), [&json!([]); 3]);
 
-    let own = client.call("token", &[("grant_type", "client_credentials")]).await.expect(200);
+    let machine = world.client(json!({ "grant_types": ["client_credentials"] })).await;
+    let own = machine.call("token", &[("grant_type", "client_credentials")]).await.expect(200);
     assert_eq!(claims(&own["access_token"]).get("roles"), None);
 }
 

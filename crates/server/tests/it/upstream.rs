@@ -128,6 +128,21 @@ async fn an_unproved_address_opens_no_account_and_the_identity_joins_the_one_tha
 }
 
 #[tokio::test]
+async fn a_link_is_named_beforehand_can_be_declined_and_is_reported_to_the_owner() {
+    let (scene, browser) = (Scene::with(json!({})).await, Browser::new());
+    scene.world.create_user(json!({ "email": ADDRESS, "email_verified": true })).await;
+    let stranger = MockProvider::person("stranger", "stranger@unlisted.example");
+    let page = scene.provider.sign_in(&browser, &scene.client.authorize_url(&[]), stranger.clone()).await;
+    assert!(page.texts(".banner").concat().contains("stranger@unlisted.example"), "{page:?}");
+    let without_linking = format!("{}{}", scene.world.url, page.attributes(".card-foot a", "href")[0]);
+    scene.claims_at_app(&browser.sign_in(&scene.world, &without_linking, ADDRESS).await).await;
+    assert!(scene.listed_for(ADDRESS, "identities").await.is_empty());
+
+    scene.sign_in_with_proof(stranger, ADDRESS).await;
+    assert!(scene.world.mail.next(ADDRESS).await.text.contains("stranger@unlisted.example"));
+}
+
+#[tokio::test]
 async fn an_id_token_that_is_wrong_in_any_way_signs_no_one_in() {
     let scene = Scene::with(json!({})).await;
     let faults = [

@@ -101,6 +101,17 @@ async fn each_event_arrives_signed_and_only_where_it_was_asked_for() {
 }
 
 #[tokio::test]
+async fn disabling_a_user_tells_of_each_session_that_ends() {
+    let world = World::start().await;
+    let (hook, client) = (Hook::new(&world, &["session.revoked"]).await, world.client(json!({})).await);
+    let id_token = claims(&client.sign_in(ADDRESS).await["id_token"]);
+    let user = format!("/users/{}", text(&id_token["sub"]));
+    world.manage("PATCH", &user).json(json!({ "disabled": true })).await.expect(200);
+    let payload = hook.receiver.wait_for(1).await[0].json();
+    assert_eq!((&payload["target_id"], &payload["details"]["cause"]), (&id_token["sid"], &json!("user_disabled")));
+}
+
+#[tokio::test]
 async fn a_delivery_is_retried_under_one_id_until_it_fails_and_can_then_be_sent_again() {
     let world = World::start().await;
     let hook = Hook::new(&world, &["user.created"]).await;
