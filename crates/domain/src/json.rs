@@ -1,9 +1,6 @@
 //! JSON as requests send it: numbers keep their digits, and a repeated property is refused.
 
-use std::fmt;
-
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::{Code, Error, Result};
@@ -23,40 +20,13 @@ pub enum Json {
 impl Json {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-        Self::from_raw(serde_json::from_slice(bytes).map_err(malformed)?, MAX_DEPTH)
+        let checked: &RawValue = serde_json::from_slice(bytes).map_err(malformed)?;
+        Walk(checked.get()).value(MAX_DEPTH)
     }
 
     /// One of our own values, which may wrap a caller's in a few more levels.
     pub fn of(value: &impl Serialize) -> Result<Self> {
-        Self::from_raw(&serde_json::value::to_raw_value(value)?, MAX_DEPTH * 2)
-    }
-
-    fn from_raw(raw: &RawValue, levels_left: usize) -> Result<Self> {
-        let text = raw.get();
-        Ok(match text.as_bytes().first() {
-            Some(b'{' | b'[') if levels_left == 0 => {
-                return Err(Code::InvalidRequest.saying(format!("The JSON nests deeper than {MAX_DEPTH} levels.")));
-            }
-            Some(b'{') => {
-                let Members(members) = serde_json::from_str(text).map_err(malformed)?;
-                let members = members
-                    .into_iter()
-                    .map(|(name, value)| Ok((name, Self::from_raw(value, levels_left - 1)?)))
-                    .collect::<Result<Vec<_>>>()?;
-                if let Some(pair) = sorted(&members).windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                    return Err(Code::InvalidRequest.saying(format!("The property `{:.100}` is repeated.", pair[0].0)));
-                }
-                Self::Object(members)
-            }
-            Some(b'[') => {
-                let items: Vec<&RawValue> = serde_json::from_str(text).map_err(malformed)?;
-                Self::Array(items.into_iter().map(|item| Self::from_raw(item, levels_left - 1)).collect::<Result<_>>()?)
-            }
-            Some(b'"') => Self::String(serde_json::from_str(text).map_err(malformed)?),
-            Some(b'n') => Self::Null,
-            Some(first @ (b't' | b'f')) => Self::Bool(*first == b't'),
-            _ => Self::Number(raw.to_owned()),
-        })
+        Walk(&serde_json::to_string(value)?).value(MAX_DEPTH * 2)
     }
 
     pub fn get(&self, name: &str) -> Option<&Json> {
@@ -126,27 +96,66 @@ impl Serialize for Json {
     }
 }
 
-/// An object's members in order, repeats included, which a map would hide.
-struct Members<'a>(Vec<(String, &'a RawValue)>);
+/// One pass over text whose syntax serde_json has checked. Its own tree would round numbers and hide
+/// repeated properties, so it is given only the strings to decode.
+struct Walk<'a>(&'a str);
 
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
+impl Walk<'_> {
+    /// Moves to the next token; in checked text, commas and colons say nothing new.
+    fn next_byte(&mut self) -> Option<u8> {
+        self.0 = self.0.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
+        self.0.bytes().next()
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
+    fn at_close(&mut self) -> bool {
+        let closes = matches!(self.next_byte(), Some(b']' | b'}') | None);
+        self.0 = self.0.get(usize::from(closes)..).unwrap_or_default();
+        closes
+    }
+
+    fn string(&mut self) -> Result<String> {
+        let mut strings = serde_json::Deserializer::from_str(self.0).into_iter();
+        let string = strings.next().transpose().map_err(malformed)?;
+        self.0 = &self.0[strings.byte_offset()..];
+        Ok(string.unwrap_or_default())
+    }
+
+    fn value(&mut self, levels_left: usize) -> Result<Json> {
+        match self.next_byte() {
+            Some(b'"') => self.string().map(Json::String),
+            Some(b'{' | b'[') if levels_left == 0 => {
+                Err(Code::InvalidRequest.saying(format!("The JSON nests deeper than {MAX_DEPTH} levels.")))
+            }
+            Some(b'{') => self.object(levels_left - 1),
+            Some(b'[') => {
+                self.0 = &self.0[1..];
+                std::iter::from_fn(|| (!self.at_close()).then(|| self.value(levels_left - 1)))
+                    .collect::<Result<_>>()
+                    .map(Json::Array)
+            }
+            _ => {
+                let word;
+                (word, self.0) =
+                    self.0.split_at(self.0.find([' ', '\t', '\r', '\n', ',', ']', '}']).unwrap_or(self.0.len()));
+                Ok(match word {
+                    "null" => Json::Null,
+                    "true" | "false" => Json::Bool(word == "true"),
+                    digits => Json::Number(RawValue::from_string(digits.to_owned())?),
+                })
+            }
         }
-        Ok(self)
+    }
+
+    fn object(&mut self, levels_left: usize) -> Result<Json> {
+        self.0 = &self.0[1..];
+        let mut members = Vec::new();
+        while !self.at_close() {
+            members.push((self.string()?, self.value(levels_left)?));
+        }
+        match sorted(&members).windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => Err(Code::InvalidRequest.saying(format!("The property `{:.100}` is repeated.", pair[0].0))),
+            None => Ok(Json::Object(members)),
+        }
     }
 }
 
@@ -250,6 +259,11 @@ mod tests {
         #[test]
         fn order_spacing_and_escapes_never_change_the_canonical_form(value in values(), turn in 0..7usize) {
             prop_assert_eq!(canonical(&value.to_string()), canonical(&respelled(&value, turn)));
+        }
+
+        #[test]
+        fn the_tree_is_the_one_that_serde_json_reads(value in values(), turn in 0..7usize) {
+            prop_assert_eq!(serde_json::to_value(Json::parse(respelled(&value, turn).as_bytes()).unwrap()).unwrap(), value);
         }
 
         #[test]

@@ -151,7 +151,7 @@ impl Input for Overrides {
     fn read(json: &Json) -> Read<Self> {
         let mut limits = BTreeMap::new();
         let mut invalid = Invalid::default();
-        for (name, value) in input::object(json)? {
+        for (name, value) in input::object(json)?.iter().filter(|(_, value)| !matches!(value, Json::Null)) {
             let text = if let Json::Number(digits) = value { digits.get() } else { value.as_str().unwrap_or_default() };
             let entry = Rule::parse(name)
                 .filter(|rule| rule.counts_within_environment())
@@ -169,8 +169,8 @@ impl Input for Overrides {
         let rules = Rule::ALL.iter().filter(|rule| rule.counts_within_environment()).map(|rule| {
             let default = rule.default_limit();
             let schema = match default.window_seconds {
-                0 => json!({ "type": ["string", "integer"], "pattern": "^[0-9]+$", "examples": [default] }),
-                _ => json!({ "type": "string", "pattern": "^[0-9]+/[0-9]+$", "examples": [default] }),
+                0 => json!({ "type": ["string", "integer", "null"], "pattern": "^[0-9]+$", "examples": [default] }),
+                _ => json!({ "type": ["string", "null"], "pattern": "^[0-9]+/[0-9]+$", "examples": [default] }),
             };
             (rule.to_string(), schema)
         });

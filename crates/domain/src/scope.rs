@@ -10,7 +10,7 @@ pub const OFFLINE_ACCESS: &str = "offline_access";
 pub const ACCOUNT: &str = "account";
 
 /// Scopes that speak of a person, which a Client acting for itself never gets.
-pub const PERSONAL: [&str; 6] = [OPENID, EMAIL, PROFILE, GROUPS, OFFLINE_ACCESS, ACCOUNT];
+pub const PERSONAL: [&str; 5] = [OPENID, EMAIL, PROFILE, OFFLINE_ACCESS, ACCOUNT];
 
 /// Distinct scope names, separated by single spaces.
 #[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]

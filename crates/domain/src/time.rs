@@ -32,7 +32,14 @@ impl Timestamp {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let parsed: jiff::Timestamp = text.parse().ok()?;
+        // People write 9999-12-31 for "never", and the library's time ends a day before.
+        let never = || {
+            format!("2000-12-3{}", text.strip_prefix("9999-12-3")?)
+                .parse::<jiff::Timestamp>()
+                .ok()
+                .map(|_| jiff::Timestamp::MAX)
+        };
+        let parsed = text.parse().ok().or_else(never)?;
         Some(Self(parsed.as_millisecond())).filter(|time| time.0 >= 0)
     }
 

@@ -74,9 +74,19 @@ impl Paging {
         Ok(Page { after: after.map(|id| *id.as_bytes()), limit: self.rows_to_fetch() })
     }
 
-    pub(crate) fn listing<T, K: ToString>(&self, mut rows: Vec<T>, cursor_of: impl Fn(&T) -> K) -> Listing<T> {
+    pub(crate) fn listing<T, K: ToString>(&self, rows: Vec<T>, cursor_of: impl Fn(&T) -> K) -> Listing<T> {
+        self.listing_of_some(rows, false, cursor_of)
+    }
+
+    /// With `cut_short`, more follow although these rows may not fill the page.
+    pub(crate) fn listing_of_some<T, K: ToString>(
+        &self,
+        mut rows: Vec<T>,
+        cut_short: bool,
+        cursor_of: impl Fn(&T) -> K,
+    ) -> Listing<T> {
         let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
-        let more = rows.len() > limit;
+        let more = cut_short || rows.len() > limit;
         rows.truncate(limit);
         Listing { next_cursor: rows.last().filter(|_| more).map(|last| cursor_of(last).to_string()), data: rows }
     }

@@ -6,7 +6,7 @@ use auth_domain::entity::user::User;
 use auth_domain::id::{EnvironmentId, SessionId, UserId};
 use auth_domain::time::Timestamp;
 
-use crate::db::{Record, tuples};
+use crate::db::{FromRow, Params, Record, Row, Sql, tuples};
 use crate::{Conn, Page, Tx};
 
 record!(
@@ -50,9 +50,32 @@ pub async fn find_by_subject(conn: &mut Conn, environment: EnvironmentId, subjec
     conn.optional(select!(User, "WHERE environment_id = $1 AND subject = $2"), &[&environment, &subject]).await
 }
 
-pub async fn list(conn: &mut Conn, environment: EnvironmentId, page: Page) -> Result<Vec<User>> {
+/// The first rows of a query; with large metadata, fewer than it found.
+#[derive(Default)]
+pub struct Batch {
+    pub users: Vec<User>,
+    pub cut_short: bool,
+}
+
+async fn batch(conn: &mut Conn, query: &Sql, params: Params<'_>) -> Result<Batch> {
+    const MAX_METADATA_BYTES: usize = 4 * 1024 * 1024;
+    let (mut batch, mut bytes) = (Batch::default(), 0);
+    let mut keep = |row: &mut Row<'_>| {
+        batch.cut_short = bytes >= MAX_METADATA_BYTES;
+        if !batch.cut_short {
+            let user = User::from_row(row)?;
+            bytes += user.metadata.as_str().len();
+            batch.users.push(user);
+        }
+        Ok(())
+    };
+    conn.run(query, params, &mut keep).await?;
+    Ok(batch)
+}
+
+pub async fn list(conn: &mut Conn, environment: EnvironmentId, page: Page) -> Result<Batch> {
     let query = select!(User, "WHERE environment_id = $1 AND id > $2 ORDER BY id LIMIT $3");
-    conn.all(query, &[&environment, &page.above(), &page.limit]).await
+    batch(conn, query, &[&environment, &page.above(), &page.limit]).await
 }
 
 /// In the order of their addresses, which are ASCII: DEL sorts after every character in one.
@@ -62,10 +85,10 @@ pub async fn list_by_email_prefix(
     prefix: &str,
     after: &str,
     limit: i64,
-) -> Result<Vec<User>> {
+) -> Result<Batch> {
     let query = select!(User, "WHERE environment_id = $1 AND email >= $2 AND email < $3 ORDER BY email LIMIT $4");
     let from = format!("{after}\u{1}").max(prefix.to_owned());
-    conn.all(query, &[&environment, &from, &format!("{prefix}\u{7f}"), &limit]).await
+    batch(conn, query, &[&environment, &from, &format!("{prefix}\u{7f}"), &limit]).await
 }
 
 /// Inserts those whose address and subject are free, the earlier of two alike, and gives their ids.

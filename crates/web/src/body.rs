@@ -11,21 +11,25 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 pub const MAX_BODY_BYTES: usize = 1024 * 1024;
 pub const BODY_PATIENCE: Duration = Duration::from_secs(10);
 
-/// Larger bodies share one budget, so a flood of them is bounded and holds up no sign-in.
+/// What a body has beyond this comes out of a budget, so a flood of them is bounded and holds up no sign-in.
 const SMALL_BODY_BYTES: usize = 16 * 1024;
-pub(crate) const LARGE_BODIES_AT_ONCE: usize = 32;
+pub(crate) const BUDGET_BYTES: usize = 32 * MAX_BODY_BYTES;
 
 const MAX_DISCARDED_BYTES: usize = 32 * MAX_BODY_BYTES;
+
+pub(crate) fn may_be_large(body: &Incoming) -> bool {
+    body.size_hint().upper().is_none_or(|size| size > SMALL_BODY_BYTES as u64)
+}
 
 fn too_large() -> Error {
     Code::PayloadTooLarge.saying("The body is larger than 1 MiB.")
 }
 
-pub(crate) async fn read(mut body: Incoming, large_bodies: &Semaphore) -> Result<(Bytes, Option<SemaphorePermit<'_>>)> {
+pub(crate) async fn read(mut body: Incoming, budget: &Semaphore) -> Result<(Bytes, Option<SemaphorePermit<'_>>)> {
     if body.is_end_stream() {
         return Ok((Bytes::new(), None));
     }
-    let outcome = match tokio::time::timeout(BODY_PATIENCE, collect(&mut body, large_bodies)).await {
+    let outcome = match tokio::time::timeout(BODY_PATIENCE, collect(&mut body, budget)).await {
         Ok(outcome) => outcome,
         Err(_) => return Err(Code::InvalidRequest.saying("The body did not arrive within 10 seconds.")),
     };
@@ -36,7 +40,7 @@ pub(crate) async fn read(mut body: Incoming, large_bodies: &Semaphore) -> Result
     outcome
 }
 
-async fn collect<'a>(body: &mut Incoming, large_bodies: &'a Semaphore) -> Result<(Bytes, Option<SemaphorePermit<'a>>)> {
+async fn collect<'a>(body: &mut Incoming, budget: &'a Semaphore) -> Result<(Bytes, Option<SemaphorePermit<'a>>)> {
     if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
         return Err(too_large());
     }
@@ -48,11 +52,12 @@ async fn collect<'a>(body: &mut Incoming, large_bodies: &'a Semaphore) -> Result
         if size > MAX_BODY_BYTES {
             return Err(too_large());
         }
-        if size > SMALL_BODY_BYTES && permit.is_none() {
-            let waited = tokio::time::timeout(BODY_PATIENCE / 2, large_bodies.acquire()).await;
-            permit = Some(
-                waited.ok().and_then(Result::ok).ok_or_else(|| Error::unavailable("too many large bodies at once"))?,
-            );
+        if size > SMALL_BODY_BYTES {
+            let waited = tokio::time::timeout(BODY_PATIENCE / 2, budget.acquire_many(chunk.len() as u32)).await;
+            let mut taken =
+                waited.ok().and_then(Result::ok).ok_or_else(|| Error::unavailable("too many large bodies at once"))?;
+            permit.into_iter().for_each(|held| taken.merge(held));
+            permit = Some(taken);
         }
         if collected.is_empty() && body.is_end_stream() {
             return Ok((chunk, permit));

@@ -16,6 +16,7 @@ use hyper::header::{ACCEPT, AUTHORIZATION, AsHeaderName, CONTENT_TYPE};
 use hyper::http::request::Parts;
 
 use crate::front::Site;
+use crate::respond::JSON;
 
 const FORM: &str = "application/x-www-form-urlencoded";
 
@@ -78,13 +79,13 @@ impl Exchange<'_> {
         }
     }
 
-    fn has_media_type(&self, accepted: &[&str]) -> bool {
+    fn has_media_type(&self, media_type: &str) -> bool {
         let given = self.header(CONTENT_TYPE).and_then(|value| value.split(';').next()).unwrap_or_default().trim();
-        accepted.iter().any(|media_type| media_type.eq_ignore_ascii_case(given))
+        media_type.eq_ignore_ascii_case(given)
     }
 
     pub fn has_form(&self) -> bool {
-        self.has_media_type(&[FORM])
+        self.has_media_type(FORM)
     }
 
     pub fn query_text(&self) -> &str {
@@ -113,7 +114,7 @@ impl Exchange<'_> {
                 _ => Err(Code::InvalidRequest.saying("The body is empty. Send a JSON object, if only {}.")),
             };
         }
-        if !self.has_media_type(&["application/json", "application/merge-patch+json"]) {
+        if !self.has_media_type(JSON) {
             return Err(Code::UnsupportedMediaType.saying("The Content-Type must be application/json."));
         }
         Json::parse(&self.body)

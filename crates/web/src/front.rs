@@ -50,7 +50,9 @@ pub struct Site {
     pub(crate) settings: SiteSettings,
     table: matchit::Router<Vec<Route>>,
     in_flight: Semaphore,
-    large_bodies: Semaphore,
+    /// API keys have a budget for large bodies that strangers cannot use up.
+    keyed_bodies: Semaphore,
+    other_bodies: Semaphore,
 }
 
 impl Site {
@@ -58,7 +60,8 @@ impl Site {
         Self {
             table: routes::table(settings.dev.is_some()),
             in_flight: Semaphore::new(MAX_IN_FLIGHT),
-            large_bodies: Semaphore::new(body::LARGE_BODIES_AT_ONCE),
+            keyed_bodies: Semaphore::new(body::BUDGET_BYTES),
+            other_bodies: Semaphore::new(body::BUDGET_BYTES),
             app,
             settings,
         }
@@ -152,7 +155,10 @@ impl Site {
         routes: &[Route],
         incoming: Incoming,
     ) -> Result<Response> {
-        let received = body::read(incoming, &self.large_bodies).await;
+        let keyed = surface == Surface::Management
+            && body::may_be_large(&incoming)
+            && Caller::is_live_key(&self.app, exchange.call, exchange.bearer()).await;
+        let received = body::read(incoming, if keyed { &self.keyed_bodies } else { &self.other_bodies }).await;
         let is_preflight = cors::is_preflight(exchange, surface) && !routes.is_empty();
         if surface.is_free_of_ip_limit() || is_preflight {
             exchange.call.exempt_from_ip_limit();

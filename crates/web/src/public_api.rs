@@ -24,8 +24,9 @@ macro_rules! sign_in {
     ($path:literal, $name:literal, $use_case:path, $body:ty => $reply:ty, $summary:literal) => {
         Route::post(concat!("/auth/v1", $path), Surface::PublicApi, |exchange| {
             Box::pin(async move {
-                let body = exchange.input::<$body>()?;
-                let reply: $reply = $use_case(exchange.ctx()?, exchange.basic()?.as_ref(), body).await?;
+                let (ctx, basic) = (exchange.ctx()?, exchange.basic()?);
+                direct::recognize(ctx, basic.as_ref()).await?;
+                let reply: $reply = $use_case(ctx, basic.as_ref(), exchange.input::<$body>()?).await?;
                 respond::json(200, &reply)
             })
         })

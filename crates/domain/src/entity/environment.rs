@@ -141,20 +141,9 @@ crate::input_object! {
     }
 }
 
-impl Input for Branding {
-    type Value = Self;
-
-    fn read(json: &Json) -> Read<Self> {
-        let BrandingFields { display_name, primary_color, logo_url } = BrandingFields::read(json)?;
-        Ok(Self {
-            display_name: display_name.flatten(),
-            primary_color: primary_color.flatten(),
-            logo_url: logo_url.flatten(),
-        })
-    }
-
-    fn schema() -> Value {
-        BrandingFields::schema()
+impl Branding {
+    pub fn apply(&mut self, fields: BrandingFields) {
+        crate::assign_given!(fields => self; display_name, primary_color, logo_url);
     }
 }
 

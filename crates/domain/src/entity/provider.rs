@@ -72,13 +72,16 @@ impl Provider {
     /// Whether the provider's word proves that its user holds this address today. `email_verified`
     /// alone does not: most providers checked it once, long ago, and some let anyone claim it.
     pub fn is_authoritative(&self, email: &Email, claims: &Value) -> bool {
-        // Apple sends its booleans as strings.
-        let affirms = |name: &str| claims[name] == true || claims[name] == "true";
+        // Apple and Microsoft may send booleans as strings.
+        let affirms = |name: &str| claims[name] == true || claims[name] == "true" || claims[name] == "1";
         let domain = email.domain();
         let runs_the_mailbox = match self.kind {
             ProviderKind::Microsoft if affirms("xms_edov") => return true,
             ProviderKind::Google => matches!(domain, "gmail.com" | "googlemail.com") || claims["hd"].is_string(),
-            ProviderKind::Apple => matches!(domain, "icloud.com" | "me.com" | "mac.com" | "privaterelay.appleid.com"),
+            ProviderKind::Apple => matches!(
+                domain,
+                "icloud.com" | "me.com" | "mac.com" | "private.icloud.com" | "privaterelay.appleid.com"
+            ),
             _ => false,
         };
         affirms("email_verified")

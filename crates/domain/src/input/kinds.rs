@@ -8,8 +8,6 @@ use super::{Input, Invalid, Read, object, string};
 use crate::json::{Json, JsonObject};
 use crate::time::Timestamp;
 
-pub const MAX_OBJECT_BYTES: usize = 64 * 1024;
-
 crate::input_object! {
     pub struct Empty {}
 }
@@ -171,10 +169,7 @@ impl Input for JsonObject {
 
     fn read(json: &Json) -> Read<Self> {
         object(json)?;
-        Self::of(json)
-            .ok()
-            .filter(|object| object.as_str().len() <= MAX_OBJECT_BYTES)
-            .ok_or_else(|| format!("must be at most {MAX_OBJECT_BYTES} bytes of JSON").into())
+        Self::of(json).map_err(|error| error.to_string().into())
     }
 
     fn schema() -> Value {

@@ -10,6 +10,7 @@ mod authorize;
 mod client_credentials;
 mod code_exchange;
 mod commands;
+mod console;
 mod crash;
 mod discovery;
 mod docs;

@@ -45,11 +45,11 @@ impl App {
         Ok(self.limits.windows.lock().admit(charges, self.now())?)
     }
 
-    fn admit(&self, call: &Call, subject: [u8; 16]) -> Result<()> {
+    fn admit(&self, call: &Call, subject: [u8; 16], limit: Limit) -> Result<()> {
         let mut notes = call.notes();
         if matches!(notes.admission, Admission::Pending) {
             notes.admission = Admission::Settled;
-            self.count_volume(&[(Rule::Ip, subject, self.config.rate_limits.limit(Rule::Ip))])?;
+            self.count_volume(&[(Rule::Ip, subject, limit)])?;
             notes.admission = Admission::Counted(subject);
         }
         Ok(())
@@ -58,12 +58,15 @@ impl App {
     /// Applies the `ip` rule, unless the request has proved something or was counted already. A use
     /// case that writes calls it first; every other request meets it when its answer is ready.
     pub fn admit_stranger(&self, call: &Call) -> Result<()> {
-        call.ip.map_or(Ok(()), |ip| self.admit(call, client_address::bucket(ip, IPV6_PREFIX)))
+        call.ip.map_or(Ok(()), |ip| {
+            self.admit(call, client_address::bucket(ip, IPV6_PREFIX), self.config.rate_limits.limit(Rule::Ip))
+        })
     }
 
-    /// Gives a signed-in person an allowance of their own, whatever others at their address do.
+    /// Bounds a signed-in person by an allowance of their own, which a tight `ip` rule does not shrink.
     pub(crate) fn admit_person(&self, call: &Call, user: UserId) -> Result<()> {
-        self.admit(call, *user.as_bytes())
+        let (configured, default) = (self.config.rate_limits.limit(Rule::Ip), Rule::Ip.default_limit());
+        self.admit(call, *user.as_bytes(), if default.is_within(configured) { configured } else { default })
     }
 
     /// A request that another rule refused uses up none of the `ip` rule's allowance.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use auth_domain::crypto::secret;
-use auth_domain::entity::api_key::KeyScope;
+use auth_domain::entity::api_key::{ApiKey, KeyScope};
 use auth_domain::id::{EnvironmentId, Id, WorkspaceId};
 use auth_domain::rate_limit::Rule;
 use auth_domain::time::Timestamp;
@@ -23,8 +23,7 @@ pub struct Caller {
 }
 
 impl Caller {
-    /// Authenticates an API key and counts the request against its limits.
-    pub async fn with_key(app: &App, call: &Call, presented: Option<&str>) -> Result<Self> {
+    async fn live_key(app: &App, call: &Call, presented: Option<&str>) -> Result<Arc<ApiKey>> {
         let presented =
             presented.ok_or_else(|| Code::Unauthorized.saying("Send an API key as Authorization: Bearer."))?;
         let unknown = || Code::Unauthorized.because("the API key is unknown");
@@ -40,6 +39,16 @@ impl Caller {
         if key.expires_at.is_some_and(|expires_at| expires_at <= app.now()) {
             return Err(Code::Unauthorized.because(format!("the API key {} has expired", key.id)));
         }
+        Ok(key)
+    }
+
+    pub async fn is_live_key(app: &App, call: &Call, presented: Option<&str>) -> bool {
+        Self::live_key(app, call, presented).await.is_ok()
+    }
+
+    /// Authenticates an API key and counts the request against its limits.
+    pub async fn with_key(app: &App, call: &Call, presented: Option<&str>) -> Result<Self> {
+        let key = Self::live_key(app, call, presented).await?;
         call.exempt_from_ip_limit();
         let charge = |rule, subject: &[u8; 16]| (rule, *subject, app.config.rate_limits.limit(rule));
         app.count_volume(&[

@@ -1,6 +1,6 @@
 use auth_domain::entity::audit::EventType;
 use auth_domain::entity::environment::{
-    AndroidApp, AppIdentifier, Branding, CodeLength, Environment, EnvironmentSettings, Placement, Signup,
+    AndroidApp, AppIdentifier, BrandingFields, CodeLength, Environment, EnvironmentSettings, Placement, Signup,
 };
 use auth_domain::id::EnvironmentId;
 use auth_domain::input::{Empty, List, Name, Nullable};
@@ -39,8 +39,8 @@ input_object! {
         passkey_rp_id: Option<Nullable<HostName>>,
         /// Limits tighter than the operator's, as `count/seconds`. Replaced whole.
         rate_limits: Option<Overrides>,
-        /// Replaced whole.
-        branding: Option<Branding>,
+        /// Only the members given are changed; null clears one.
+        branding: Option<BrandingFields>,
         /// iOS and macOS apps that may use the domain's passkeys, as `TEAMID.bundle.id`.
         apple_app_ids: Option<List<AppIdentifier, 20>>,
         /// Android apps that may use the domain's passkeys.
@@ -109,7 +109,10 @@ fn apply(app: &App, environment: &mut Environment, options: EnvironmentOptions) 
     }
     assign_given!(options => environment; domain);
     assign_given!(options => environment.settings;
-        signup, signup_domains, code_length, passkey_rp_id, rate_limits, branding, apple_app_ids, android_apps);
+        signup, signup_domains, code_length, passkey_rp_id, rate_limits, apple_app_ids, android_apps);
+    if let Some(fields) = options.branding {
+        environment.settings.branding.apply(fields);
+    }
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use auth_domain::entity::audit::EventType;
 use auth_domain::entity::signing_key::{KeyStatus, SigningKey};
 use auth_domain::id::{EnvironmentId, Id, SigningKeyId};
 use auth_domain::input::Empty;
-use auth_domain::{Error, Result, TextEnum};
+use auth_domain::{Code, Error, Result, TextEnum};
 use auth_store::{Conn, Tx, environments, signing_keys};
 use tokio::sync::Semaphore;
 
@@ -19,6 +19,9 @@ use crate::tenant::PRIVATE_KEY;
 use crate::{App, Call};
 
 const MAX_WAITING_FOR_KEYS: usize = 256;
+
+/// Every node holds an Environment's unrevoked keys in memory.
+const MAX_UNREVOKED_KEYS: usize = 1500;
 
 pub(crate) struct FreshKey {
     algorithm: Algorithm,
@@ -163,6 +166,10 @@ impl Operation for RotateSigningKeys {
 
     async fn run(at: &Target<'_>, write: &mut Write, _: Empty) -> Result<Self::Reply> {
         let environment = super::environments::lock(at, write).await?.id;
+        if signing_keys::unrevoked(&mut write.tx, environment).await?.len() >= MAX_UNREVOKED_KEYS {
+            return Err(Code::InvalidRequest
+                .saying(format!("The Environment has {MAX_UNREVOKED_KEYS} keys. Revoke retired ones first.")));
+        }
         rotate(&mut write.tx, &at.author(), environment, &mut write.fresh_keys).await?;
         Ok(Done(Listing::whole(active_keys(&mut write.tx, environment).await?)))
     }

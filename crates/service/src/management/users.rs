@@ -23,7 +23,7 @@ input_object! {
         disabled: Option<bool>,
         /// The `roles` claim.
         roles: Option<Roles>,
-        /// Any JSON object of up to 64 KiB, never put in tokens. Replaced whole.
+        /// Any JSON object, never put in tokens. Replaced whole.
         metadata: Option<JsonObject>,
     }
 }
@@ -89,7 +89,8 @@ impl Lookup for ListUsers {
         let (conn, environment, paging) = (&mut at.read(), at.environment()?, &filter.paging);
         match (&filter.email, &filter.subject, &filter.email_prefix) {
             (None, None, None) => {
-                Ok(paging.listing(users::list(conn, environment, paging.page::<UserId>()?).await?, |user| user.id))
+                let batch = users::list(conn, environment, paging.page::<UserId>()?).await?;
+                Ok(paging.listing_of_some(batch.users, batch.cut_short, |user| user.id))
             }
             (Some(email), None, None) => {
                 Ok(Listing::whole(Vec::from_iter(users::find_by_email(conn, environment, email).await?)))
@@ -100,9 +101,11 @@ impl Lookup for ListUsers {
             (None, None, Some(prefix)) => {
                 let after = paging.cursor.as_deref().map(address_in_cursor).transpose()?;
                 let (prefix, after) = (prefix.trim().to_ascii_lowercase(), after.as_ref().map_or("", Email::as_str));
-                let rows =
+                let batch =
                     users::list_by_email_prefix(conn, environment, &prefix, after, paging.rows_to_fetch()).await?;
-                Ok(paging.listing(rows, |user| BASE64URL_NOPAD.encode(user.email.as_str().as_bytes())))
+                Ok(paging.listing_of_some(batch.users, batch.cut_short, |user| {
+                    BASE64URL_NOPAD.encode(user.email.as_str().as_bytes())
+                }))
             }
             _ => Err(Code::InvalidRequest.saying("Give only one of email, email_prefix and subject.")),
         }

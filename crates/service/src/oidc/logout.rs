@@ -16,7 +16,7 @@ use crate::sign_in::browser::Browser;
 pub const PARAMETERS: [&str; 5] = ["id_token_hint", "client_id", "post_logout_redirect_uri", "state", "ui_locales"];
 
 pub enum Logout {
-    /// Nothing shows that this person's own app sent them here, so they are asked (section 2).
+    /// Nothing shows that an app of this very session sent the person here, so they are asked (section 2).
     Confirm(Email),
     Done {
         redirect_to: Option<String>,
@@ -46,9 +46,9 @@ pub async fn logout(ctx: Ctx<'_>, form: &Form<'_>, browser: &mut Browser, confir
     };
 
     let person = browser.person(ctx).await?;
-    if let Some(Person { user, .. }) = &person
+    if let Some(Person { user, session }) = &person
         && !confirmed
-        && hint.as_ref().is_none_or(|hint| hint.sub != user.subject)
+        && hint.as_ref().is_none_or(|hint| hint.sid != session.id)
     {
         return Ok(Logout::Confirm(user.email.clone()));
     }

@@ -76,7 +76,9 @@ async fn note_use(ctx: Ctx<'_>, grant: &Grant, presented: i64, next: Option<i64>
     let mut tx = ctx.begin().await?;
     if touch {
         // The session must live as long as its grants, or a sign-out could no longer end them.
-        sign_in::use_session(&mut tx, grant.session_id, now).await?;
+        if sign_in::use_session(&mut tx, grant.session_id, now).await?.is_none() && !grant.offline {
+            return tx.finish(Err(dead("the grant's session has ended"))).await;
+        }
         grants::touch(&mut tx, grant.id, now, session::expiry(grant.created_at, now)).await?;
     }
     let stored = match next {

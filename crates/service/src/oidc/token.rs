@@ -30,8 +30,9 @@ pub struct Tokens {
 }
 
 pub async fn token(ctx: Ctx<'_>, basic: Option<&Basic>, form: &Form<'_>) -> Result<Tokens> {
-    let grant_type = form.required("grant_type")?;
-    let client = client_auth::authenticate_request(ctx, basic, form).await?;
+    // A proved secret counts as such even when the request is malformed.
+    let client = client_auth::authenticate_request(ctx, basic, form).await;
+    let (grant_type, client) = (form.required("grant_type")?, client?);
     if client.is_confidential() {
         ctx.count_volume(Rule::TokenClient, *client.id.as_bytes())?;
     }

@@ -96,6 +96,10 @@ impl Browser {
             ctx.app.keyring.issue_token(TokenKind::Session, ctx.tenant.id(), session.id, session.cookie_serial());
         self.set(SESSION, token, COOKIE_LIFETIME);
 
+        // An allowance of its own is for a browser of the address's proven owner.
+        if !user.email_verified {
+            return;
+        }
         let id = self.device.first().copied().unwrap_or_else(random_bytes);
         let tag = device_tag(ctx, &id, &user.email);
         let others = self.device.iter().skip(1).filter(|other| **other != tag).take(ADDRESSES_PER_DEVICE - 1);

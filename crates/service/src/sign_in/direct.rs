@@ -101,6 +101,14 @@ async fn authenticate(
     Ok(client)
 }
 
+/// Knows a back end by its secret before anything else, so that the `ip` rule never hides its real error.
+pub async fn recognize(ctx: Ctx<'_>, basic: Option<&Basic>) -> Result<()> {
+    match basic {
+        Some(named) => authenticate(ctx, ClientId::parse(&named.id), basic, None).await.map(drop),
+        None => Ok(()),
+    }
+}
+
 fn requester(ctx: Ctx<'_>, client: &Client, client_ip: Option<IpAddr>) -> Requester {
     let back_end = (client.is_confidential() && client_ip.is_none()).then_some(client.id);
     Requester { ip: client_ip.or(ctx.call.ip), back_end, known_device: None }
@@ -133,11 +141,7 @@ struct Resumed {
 
 impl Resumed {
     async fn find(ctx: Ctx<'_>, basic: Option<&Basic>, reference: &ChallengeReference) -> Result<Self> {
-        // A back end is known by its secret first, so that the `ip` rule never hides its real error.
         let named = basic.and_then(|basic| ClientId::parse(&basic.id));
-        if basic.is_some() {
-            authenticate(ctx, named, basic, None).await?;
-        }
         let challenge = challenge::find_open(ctx, &reference.challenge_id).await?;
         let Purpose::DirectSignIn { authorization, on_behalf_of } = challenge.purpose.clone() else {
             return Err(challenge::not_theirs());

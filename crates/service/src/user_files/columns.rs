@@ -145,7 +145,7 @@ struct Draft {
     fields: Vec<(String, Json)>,
     verified: Option<bool>,
     seems_verified: bool,
-    verified_addresses: String,
+    verified_addresses: Option<Json>,
     given_name: String,
     family_name: String,
     disabled: bool,
@@ -163,7 +163,7 @@ impl Draft {
             Meaning::Subject => self.set("subject", Json::String(cells::subject(&value)?.to_owned())),
             Meaning::Verified => self.verified = Some(cells::flag(&value)?),
             Meaning::VerifiedAt => self.seems_verified = cells::time(&value).map(|_| true)?,
-            Meaning::VerifiedAddresses => cells::text(&value)?.clone_into(&mut self.verified_addresses),
+            Meaning::VerifiedAddresses => self.verified_addresses = Some(cells::list(value)?),
             Meaning::Name => self.set("name", Json::String(cells::text(&value)?.to_owned())),
             Meaning::GivenName => cells::text(&value)?.clone_into(&mut self.given_name),
             Meaning::FamilyName => cells::text(&value)?.clone_into(&mut self.family_name),
@@ -195,8 +195,8 @@ impl Draft {
     fn finish(mut self) -> Json {
         let field = |name: &str| self.fields.iter().find(|(own, _)| own == name).and_then(|(_, value)| value.as_str());
         let email = field("email").unwrap_or_default().trim();
-        let listed =
-            self.verified_addresses.split(['|', ',', ';', ' ']).any(|address| address.eq_ignore_ascii_case(email));
+        let mut addresses = self.verified_addresses.iter().flat_map(Json::items).filter_map(Json::as_str);
+        let listed = addresses.any(|address| address.eq_ignore_ascii_case(email));
         let (given, family) = (self.given_name.as_str(), self.family_name.as_str());
         // Japanese, Chinese and Korean names put the family first.
         let family_first = family.starts_with(|c| ('\u{3040}'..='\u{D7AF}').contains(&c));

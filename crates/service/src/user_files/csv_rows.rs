@@ -60,7 +60,7 @@ impl Read for ByLine<'_> {
         if self.row_bytes > MAX_ROW_BYTES {
             let line = self.row_start.unwrap_or(self.line);
             return Err(io::Error::other(format!(
-                "the row on line {line} is longer than 1 MiB; is a quote there never closed?"
+                "the row on line {line} is longer than 4 MiB; is a quote there never closed?"
             )));
         }
         Ok(count)

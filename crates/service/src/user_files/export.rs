@@ -79,7 +79,7 @@ pub async fn export(
     out.write_all(opening.as_bytes()).map_err(Error::internal)?;
     let (mut page, mut written) = (Page::first(PAGE_ROWS), 0);
     loop {
-        let users = users::list(&mut app.db.read(), environment, page).await?;
+        let users = users::list(&mut app.db.read(), environment, page).await?.users;
         let Some(last) = users.last() else { break };
         page.after = Some(*last.id.as_bytes());
         write_page(format, &users, written, out).map_err(Error::internal)?;

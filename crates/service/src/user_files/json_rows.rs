@@ -58,7 +58,7 @@ pub(super) fn read_lines(
         buffer.clear();
         match text.take(MAX_ROW_BYTES).read_until(b'\n', &mut buffer).map_err(unreadable)? as u64 {
             0 => break,
-            MAX_ROW_BYTES => return Err(unreadable(format!("line {line} is longer than 1 MiB"))),
+            MAX_ROW_BYTES => return Err(unreadable(format!("line {line} is longer than 4 MiB"))),
             _ if buffer.trim_ascii() == b"{" => {
                 return Err(unreadable(format!(
                     "the object on line {line} spans several lines. Put each user on one line, or all of them in one array"
@@ -86,7 +86,7 @@ impl Read for Counting<'_> {
         self.1.line_ends.update(|ends| ends + buffer[..count].iter().filter(|&&byte| byte == b'\n').count() as u64);
         self.1.row_bytes.update(|bytes| bytes + count as u64);
         if self.1.row_bytes.get() > MAX_ROW_BYTES {
-            Err(io::Error::other("a row is longer than 1 MiB"))
+            Err(io::Error::other("a row is longer than 4 MiB"))
         } else {
             Ok(count)
         }

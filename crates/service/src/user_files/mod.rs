@@ -18,7 +18,7 @@ use auth_domain::{Code, Error, Result};
 pub use decode::{Decoded, Encoding};
 
 /// Stops a quote or bracket that is never closed from taking the whole file into memory.
-const MAX_ROW_BYTES: u64 = 1024 * 1024;
+const MAX_ROW_BYTES: u64 = 4 * 1024 * 1024;
 const LOOK_AHEAD_BYTES: u64 = 64 * 1024;
 
 auth_domain::text_enum! {

@@ -97,7 +97,7 @@ fn bad_rows_are_reported_on_the_line_where_they_begin() {
 #[test]
 fn an_ambiguous_or_endless_file_is_refused_with_the_cause() {
     let wide = format!("email{}", ",x".repeat(1000));
-    let endless = format!("email,note\na@example.com,\"{}", "x\n".repeat(600_000));
+    let endless = format!("email,note\na@example.com,\"{}", "x\n".repeat(2_200_000));
     for (text, cause) in [
         ("email,E-Mail\n", "twice"),
         (wide.as_str(), "300 columns"),

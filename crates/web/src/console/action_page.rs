@@ -134,7 +134,7 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
             let form = FormView::new(desk, resource.name, action.fields, &typed, shown.as_ref(), Some(&refusal));
             desk.respond(
                 refusal.status,
-                &screen(desk, &at, place, action, place.object(&at).await?.as_ref(), form).await?,
+                &screen(desk, &at, place, action, place.object(&at, desk).await?.as_ref(), form).await?,
             )
         }
     }

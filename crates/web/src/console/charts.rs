@@ -26,8 +26,8 @@ pub(super) struct Chart {
     pub periods: usize,
     pub from: Timestamp,
     pub to: Timestamp,
-    /// Each series' label and total.
-    pub legend: Vec<(String, i64)>,
+    /// Each series' colour, label and total.
+    pub legend: Vec<(usize, String, i64)>,
     pub segments: Vec<Segment>,
 }
 
@@ -35,14 +35,23 @@ fn sum_by_period<'a>(series: impl Iterator<Item = &'a Vec<i64>> + Clone, periods
     (0..periods).map(|period| series.clone().map(|counts| counts[period]).sum()).collect()
 }
 
+fn delay_class(label: &str) -> Option<usize> {
+    MAIL_DELAYS.iter().position(|delay| *delay == label)
+}
+
 impl Chart {
     pub fn new(page: &Page<'_>, measure: Measure, starts: &[Timestamp], counts: &BTreeMap<String, Vec<i64>>) -> Self {
         let periods = starts.len();
         let mut ranked: Vec<_> = counts.iter().collect();
-        ranked.sort_by_key(|(label, counts)| {
-            (MAIL_DELAYS.iter().position(|delay| delay == label), Reverse(counts.iter().sum::<i64>()))
-        });
+        ranked.sort_by_key(|(label, counts)| (delay_class(label), Reverse(counts.iter().sum::<i64>())));
         let rare = ranked.split_off(if ranked.len() > MAX_SERIES { MAX_SERIES - 1 } else { ranked.len() });
+        // A class of delay keeps its colour, whichever others occur.
+        let colours: Vec<usize> = ranked
+            .iter()
+            .enumerate()
+            .map(|(rank, (label, _))| delay_class(label).unwrap_or(rank))
+            .chain([MAX_SERIES - 1])
+            .collect();
         let named = |label: &String| page.t_if_any(&format!("chart-{label}")).unwrap_or_else(|| label.clone());
         let mut series: Vec<(String, Vec<i64>)> =
             ranked.into_iter().map(|(label, counts)| (named(label), counts.clone())).collect();
@@ -61,7 +70,7 @@ impl Chart {
                 let title = format!("{} · {label}: {count}", starts[period]);
                 segments.push(Segment {
                     period,
-                    series: index,
+                    series: colours[index],
                     top: scaled(peak - stacked[period]),
                     height: scaled(count),
                     title,
@@ -75,7 +84,11 @@ impl Chart {
             periods,
             from: starts[0],
             to: starts[periods - 1],
-            legend: series.into_iter().map(|(label, counts)| (label, counts.iter().sum())).collect(),
+            legend: series
+                .into_iter()
+                .zip(colours)
+                .map(|((label, counts), colour)| (colour, label, counts.iter().sum()))
+                .collect(),
             segments,
         }
     }

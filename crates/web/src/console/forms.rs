@@ -119,14 +119,13 @@ impl Values {
         for group in
             fields.chunk_by(|left, right| outer(left) == outer(right)).filter(|group| group.iter().any(differs))
         {
-            // An inner object is replaced whole, so all of its filled fields go along.
-            let inner = group
-                .iter()
-                .filter_map(|field| Some((field.0.split_once('.')?.1, self.get(field.0))))
-                .filter(|(_, text)| !text.is_empty());
+            // An inner object may be replaced whole, so all of its fields go along.
+            let mut inner = Vec::new();
+            for field in group {
+                inner.push((field.0.rsplit('.').next().unwrap_or_default().to_owned(), field.json(self.get(field.0))?));
+            }
             let first = &group[0];
-            let value =
-                if first.0.contains('.') { super::resource::query(inner) } else { first.json(self.get(first.0))? };
+            let value = if first.0.contains('.') { Json::Object(inner) } else { inner.remove(0).1 };
             members.push((outer(first).to_owned(), value));
         }
         Ok(Json::Object(members))

@@ -66,7 +66,11 @@ async fn first_steps(desk: &Desk<'_>, at: &Target<'_>) -> Result<Option<Block>> 
     };
     let client_page = client.map_or(clients.clone(), |client| format!("{clients}/{}", text(client, "id")));
     Ok(Some(Block::Steps(vec![
-        step("client", format!("{clients}/new"), client.is_some()),
+        step(
+            "client",
+            if client.is_none() && desk.caller.may_write { format!("{clients}/new") } else { clients },
+            client.is_some(),
+        ),
         step("connect", client_page, false),
         step("try", format!("{}/account", at.tenant()?.issuer.url), false),
     ])))
@@ -75,7 +79,9 @@ async fn first_steps(desk: &Desk<'_>, at: &Target<'_>) -> Result<Option<Block>> 
 pub(super) fn connect_client<'a>(desk: &'a Desk<'a>, at: &'a Target<'a>, client: &'a Json) -> Extras<'a> {
     Box::pin(async move {
         let (issuer, id) = (&at.tenant()?.issuer.url, text(client, "id"));
-        let redirect_uri = client.get("redirect_uris").and_then(|uris| uris.items().first()?.as_str());
+        let list = |name| client.get(name).map_or(&[][..], Json::items).iter().filter_map(Json::as_str);
+        let redirect_uri =
+            list("redirect_uris").next().filter(|_| list("grant_types").any(|grant| grant == "authorization_code"));
         let secret = (text(client, "type") == "confidential")
             .then(|| client.get("secret").and_then(Json::as_str).unwrap_or("…"));
         let snippet = |name: &str, code| {

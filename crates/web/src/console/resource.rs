@@ -10,7 +10,7 @@ use auth_service::management::write::{self, Operation, WriteRequest};
 use auth_service::management::{Answer, Lookup, Target};
 use futures_util::future::BoxFuture;
 
-use super::desk::Desk;
+use super::desk::{Desk, text};
 use super::forms::Field;
 use super::resources::RESOURCES;
 use super::screen::Block;
@@ -156,11 +156,26 @@ impl Place {
         PLACES.get(desk.exchange.route).copied().ok_or_else(|| Error::not_found("page"))
     }
 
-    /// The object that the path names, where its kind can be read alone.
-    pub async fn object(self, at: &Target<'_>) -> Result<Option<Json>> {
-        match self.resource.get.filter(|_| self.is_item) {
-            Some(get) => get(at, &query([])).await.map(Some),
-            None => Ok(None),
+    /// The object that the path names. A kind that cannot be read alone is looked for in its list.
+    pub async fn object(self, at: &Target<'_>, desk: &Desk<'_>) -> Result<Option<Json>> {
+        let Resource { get, list, id, .. } = self.resource;
+        match (get, list) {
+            _ if !self.is_item => Ok(None),
+            (Some(get), _) => get(at, &query([])).await.map(Some),
+            (None, list) => {
+                let list = list.ok_or_else(|| Error::not_found("page"))?;
+                let mut page = query([("limit", "200")]);
+                loop {
+                    let listing = list(at, &page).await?;
+                    let mut objects = listing.get("data").map_or(&[][..], Json::items).iter();
+                    if let Some(object) = objects.find(|object| text(object, "id") == desk.exchange.parameter(id)) {
+                        return Ok(Some(object.clone()));
+                    }
+                    let cursor =
+                        listing.get("next_cursor").and_then(Json::as_str).ok_or_else(|| Error::not_found("object"))?;
+                    page = query([("limit", "200"), ("cursor", cursor)]);
+                }
+            }
         }
     }
 }

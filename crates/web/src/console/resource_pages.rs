@@ -15,7 +15,7 @@ const INLINE_ROWS: &str = "10";
 
 pub(super) async fn show(desk: &Desk<'_>) -> Result<Response> {
     let (place, at) = (Place::of(desk)?, desk.target().await?);
-    let mut screen = match (place.action, place.object(&at).await?) {
+    let mut screen = match (place.action, place.object(&at, desk).await?) {
         (Some(action), object) => action_page::first_showing(desk, &at, place, action, object).await?,
         (None, Some(object)) => item(desk, &at, place.resource, &object).await?,
         (None, None) => list(desk, &at, place.resource).await?,
