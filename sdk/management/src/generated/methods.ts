@@ -107,6 +107,47 @@ export const workspaceMethods = (caller: Caller) => ({
         options,
       ),
   },
+  members: {
+    /**
+     * List the console's members.
+     *
+     * `GET /members`
+     */
+    list: (query?: schemas.ListMembersQuery, options?: RequestOptions) =>
+      caller.list<schemas.Member>({ method: 'GET', path: '/members', query }, options),
+    /**
+     * Add a member.
+     *
+     * Only an unconfined key without an expiry may change the members.
+     *
+     * `POST /members`
+     */
+    create: (body: schemas.NewMember, options?: WriteOptions) =>
+      caller.json<schemas.Member>({ method: 'POST', path: '/members', body }, options),
+    /**
+     * Remove a member.
+     *
+     * The last owner cannot be removed.
+     *
+     * `DELETE /members/{member_id}`
+     */
+    delete: (memberId: string, options?: WriteOptions) =>
+      caller.noContent({ method: 'DELETE', path: '/members/{memberId}', ids: { memberId } }, options),
+    /**
+     * Get a member.
+     *
+     * `GET /members/{member_id}`
+     */
+    get: (memberId: string, options?: RequestOptions) =>
+      caller.json<schemas.Member>({ method: 'GET', path: '/members/{memberId}', ids: { memberId } }, options),
+    /**
+     * Change a member's role.
+     *
+     * `PATCH /members/{member_id}`
+     */
+    update: (memberId: string, body: schemas.MemberChanges, options?: WriteOptions) =>
+      caller.json<schemas.Member>({ method: 'PATCH', path: '/members/{memberId}', ids: { memberId }, body }, options),
+  },
   requests: {
     /**
      * Find out why a request failed.
@@ -262,6 +303,75 @@ export const environmentMethods = (caller: Caller, environmentId: string) => ({
         ),
     },
   },
+  providers: {
+    /**
+     * List upstream providers.
+     *
+     * `GET /environments/{environment_id}/providers`
+     */
+    list: (query?: schemas.ListProvidersQuery, options?: RequestOptions) =>
+      caller.list<schemas.Provider>(
+        { method: 'GET', path: '/environments/{environmentId}/providers', ids: { environmentId }, query },
+        options,
+      ),
+    /**
+     * Add an upstream provider.
+     *
+     * Register the answer's redirect_uri with the provider.
+     *
+     * `POST /environments/{environment_id}/providers`
+     */
+    create: (body: schemas.NewProvider, options?: WriteOptions) =>
+      caller.json<schemas.Provider>(
+        { method: 'POST', path: '/environments/{environmentId}/providers', ids: { environmentId }, body },
+        options,
+      ),
+    /**
+     * Delete an upstream provider.
+     *
+     * Its users stay, and can sign in with an email code.
+     *
+     * `DELETE /environments/{environment_id}/providers/{provider_id}`
+     */
+    delete: (providerId: string, options?: WriteOptions) =>
+      caller.noContent(
+        {
+          method: 'DELETE',
+          path: '/environments/{environmentId}/providers/{providerId}',
+          ids: { environmentId, providerId },
+        },
+        options,
+      ),
+    /**
+     * Get an upstream provider.
+     *
+     * `GET /environments/{environment_id}/providers/{provider_id}`
+     */
+    get: (providerId: string, options?: RequestOptions) =>
+      caller.json<schemas.Provider>(
+        {
+          method: 'GET',
+          path: '/environments/{environmentId}/providers/{providerId}',
+          ids: { environmentId, providerId },
+        },
+        options,
+      ),
+    /**
+     * Change an upstream provider.
+     *
+     * `PATCH /environments/{environment_id}/providers/{provider_id}`
+     */
+    update: (providerId: string, body: schemas.ProviderChanges, options?: WriteOptions) =>
+      caller.json<schemas.Provider>(
+        {
+          method: 'PATCH',
+          path: '/environments/{environmentId}/providers/{providerId}',
+          ids: { environmentId, providerId },
+          body,
+        },
+        options,
+      ),
+  },
   signingKeys: {
     /**
      * List signing keys.
@@ -335,6 +445,18 @@ export const environmentMethods = (caller: Caller, environmentId: string) => ({
         options,
       ),
     /**
+     * Import users.
+     *
+     * Each row succeeds or fails by itself. A user who is already there is left as they are, so a repeat changes nothing.
+     *
+     * `POST /environments/{environment_id}/users/import`
+     */
+    import: (body: schemas.UserImport, options?: WriteOptions) =>
+      caller.json<schemas.ImportResult>(
+        { method: 'POST', path: '/environments/{environmentId}/users/import', ids: { environmentId }, body },
+        options,
+      ),
+    /**
      * Delete a user.
      *
      * `DELETE /environments/{environment_id}/users/{user_id}`
@@ -391,6 +513,37 @@ export const environmentMethods = (caller: Caller, environmentId: string) => ({
             method: 'DELETE',
             path: '/environments/{environmentId}/users/{userId}/grants/{grantId}',
             ids: { environmentId, userId, grantId },
+          },
+          options,
+        ),
+    },
+    identities: {
+      /**
+       * List a user's upstream identities.
+       *
+       * `GET /environments/{environment_id}/users/{user_id}/identities`
+       */
+      list: (userId: string, query?: schemas.ListIdentitiesQuery, options?: RequestOptions) =>
+        caller.list<schemas.Identity>(
+          {
+            method: 'GET',
+            path: '/environments/{environmentId}/users/{userId}/identities',
+            ids: { environmentId, userId },
+            query,
+          },
+          options,
+        ),
+      /**
+       * Unlink an upstream identity.
+       *
+       * `DELETE /environments/{environment_id}/users/{user_id}/identities/{identity_id}`
+       */
+      delete: (userId: string, identityId: string, options?: WriteOptions) =>
+        caller.noContent(
+          {
+            method: 'DELETE',
+            path: '/environments/{environmentId}/users/{userId}/identities/{identityId}',
+            ids: { environmentId, userId, identityId },
           },
           options,
         ),
@@ -455,6 +608,123 @@ export const environmentMethods = (caller: Caller, environmentId: string) => ({
             method: 'DELETE',
             path: '/environments/{environmentId}/users/{userId}/sessions/{sessionId}',
             ids: { environmentId, userId, sessionId },
+          },
+          options,
+        ),
+    },
+  },
+  webhooks: {
+    /**
+     * List webhooks.
+     *
+     * `GET /environments/{environment_id}/webhooks`
+     */
+    list: (query?: schemas.ListWebhooksQuery, options?: RequestOptions) =>
+      caller.list<schemas.Webhook>(
+        { method: 'GET', path: '/environments/{environmentId}/webhooks', ids: { environmentId }, query },
+        options,
+      ),
+    /**
+     * Create a webhook.
+     *
+     * Deliveries are signed as Standard Webhooks specifies.
+     *
+     * `POST /environments/{environment_id}/webhooks`
+     */
+    create: (body: schemas.NewWebhook, options?: WriteOptions) =>
+      caller.json<schemas.WebhookWithSecret>(
+        { method: 'POST', path: '/environments/{environmentId}/webhooks', ids: { environmentId }, body },
+        options,
+      ),
+    /**
+     * Delete a webhook.
+     *
+     * `DELETE /environments/{environment_id}/webhooks/{webhook_id}`
+     */
+    delete: (webhookId: string, options?: WriteOptions) =>
+      caller.noContent(
+        {
+          method: 'DELETE',
+          path: '/environments/{environmentId}/webhooks/{webhookId}',
+          ids: { environmentId, webhookId },
+        },
+        options,
+      ),
+    /**
+     * Get a webhook.
+     *
+     * `GET /environments/{environment_id}/webhooks/{webhook_id}`
+     */
+    get: (webhookId: string, options?: RequestOptions) =>
+      caller.json<schemas.Webhook>(
+        {
+          method: 'GET',
+          path: '/environments/{environmentId}/webhooks/{webhookId}',
+          ids: { environmentId, webhookId },
+        },
+        options,
+      ),
+    /**
+     * Change a webhook.
+     *
+     * `PATCH /environments/{environment_id}/webhooks/{webhook_id}`
+     */
+    update: (webhookId: string, body: schemas.WebhookChanges, options?: WriteOptions) =>
+      caller.json<schemas.Webhook>(
+        {
+          method: 'PATCH',
+          path: '/environments/{environmentId}/webhooks/{webhookId}',
+          ids: { environmentId, webhookId },
+          body,
+        },
+        options,
+      ),
+    deliveries: {
+      /**
+       * List a webhook's deliveries.
+       *
+       * Newest first, for 30 days.
+       *
+       * `GET /environments/{environment_id}/webhooks/{webhook_id}/deliveries`
+       */
+      list: (webhookId: string, query?: schemas.ListDeliveriesQuery, options?: RequestOptions) =>
+        caller.list<schemas.Delivery>(
+          {
+            method: 'GET',
+            path: '/environments/{environmentId}/webhooks/{webhookId}/deliveries',
+            ids: { environmentId, webhookId },
+            query,
+          },
+          options,
+        ),
+      /**
+       * Get a delivery.
+       *
+       * `GET /environments/{environment_id}/webhooks/{webhook_id}/deliveries/{delivery_id}`
+       */
+      get: (webhookId: string, deliveryId: string, options?: RequestOptions) =>
+        caller.json<schemas.Delivery>(
+          {
+            method: 'GET',
+            path: '/environments/{environmentId}/webhooks/{webhookId}/deliveries/{deliveryId}',
+            ids: { environmentId, webhookId, deliveryId },
+          },
+          options,
+        ),
+      /**
+       * Send a delivery again.
+       *
+       * It keeps its webhook-id.
+       *
+       * `POST /environments/{environment_id}/webhooks/{webhook_id}/deliveries/{delivery_id}/redeliver`
+       */
+      redeliver: (webhookId: string, deliveryId: string, options?: WriteOptions) =>
+        caller.json<schemas.Delivery>(
+          {
+            method: 'POST',
+            path: '/environments/{environmentId}/webhooks/{webhookId}/deliveries/{deliveryId}/redeliver',
+            ids: { environmentId, webhookId, deliveryId },
+            body: {},
           },
           options,
         ),

@@ -177,6 +177,31 @@ export interface CreatedClient {
   updated_at: string;
 }
 
+/** One event on its way to one webhook. Its `id` is the `webhook-id` header of every attempt. */
+export interface Delivery {
+  attempts: number;
+  created_at: string;
+  id: string;
+  last_attempt_at: string | null;
+  last_error: string | null;
+  /** The HTTP status of the receiver's last answer. */
+  last_status: number | null;
+  next_attempt_at: string | null;
+  /** The request's body. */
+  payload: Record<string, unknown>;
+  status: DeliveryStatus;
+  type: WebhookEvent;
+  webhook_id: string;
+}
+
+export interface DeliveryList {
+  data: Delivery[];
+  /** Null on the last page. */
+  next_cursor: string | null;
+}
+
+export type DeliveryStatus = 'pending' | 'delivered' | 'failed';
+
 export type Empty = Record<string, never>;
 
 /** One OIDC issuer, with its own signing keys, users and Clients. */
@@ -209,7 +234,7 @@ export interface EnvironmentChanges {
   }[];
   /** iOS and macOS apps that may use the domain's passkeys, as `TEAMID.bundle.id`. */
   apple_app_ids?: string[];
-  /** Replaced whole. */
+  /** Only the members given are changed; null clears one. */
   branding?: {
     /** The name on pages and in mail. Default: the Environment's name. */
     display_name?: string | null;
@@ -226,13 +251,13 @@ export interface EnvironmentChanges {
   passkey_rp_id?: string | null;
   /** Limits tighter than the operator's, as `count/seconds`. Replaced whole. */
   rate_limits?: {
-    otp_start_email?: string;
-    otp_start_environment?: string;
-    otp_start_ip?: string;
-    otp_verify_challenge?: string | number;
-    passkey_verify_credential?: string;
-    token_client?: string;
-    token_user?: string;
+    otp_start_email?: string | null;
+    otp_start_environment?: string | null;
+    otp_start_ip?: string | null;
+    otp_verify_challenge?: string | number | null;
+    passkey_verify_credential?: string | null;
+    token_client?: string | null;
+    token_user?: string | null;
   };
   /** Whether a first sign-in creates the user. Default: `open`. */
   signup?: 'open' | 'closed';
@@ -266,12 +291,25 @@ export type EventType =
   | 'user.updated'
   | 'user.deleted'
   | 'user.signed_in'
+  | 'users.imported'
+  | 'identity.linked'
+  | 'identity.unlinked'
   | 'session.revoked'
   | 'grant.revoked'
   | 'passkey.created'
   | 'passkey.updated'
   | 'passkey.deleted'
   | 'passkey.counter_regressed'
+  | 'provider.created'
+  | 'provider.updated'
+  | 'provider.deleted'
+  | 'webhook.created'
+  | 'webhook.updated'
+  | 'webhook.deleted'
+  | 'webhook.redelivered'
+  | 'member.created'
+  | 'member.updated'
+  | 'member.deleted'
   | 'mail.delivered'
   | 'mail.failed'
   | 'mail.withheld';
@@ -309,10 +347,56 @@ export interface GrantList {
 
 export type GrantType = 'authorization_code' | 'refresh_token' | 'client_credentials';
 
+/** A user's account at an upstream provider. */
+export interface Identity {
+  created_at: string;
+  /** What the provider gave as the address when the account was linked. */
+  email: string | null;
+  id: string;
+  provider_id: string;
+  /** The provider's own id for the person. */
+  subject: string;
+  user_id: string;
+}
+
+export interface IdentityList {
+  data: Identity[];
+  /** Null on the last page. */
+  next_cursor: string | null;
+}
+
+export interface ImportResult {
+  created: number;
+  existing: number;
+  failed: number;
+  /** One for each row, in order. */
+  results: RowResult[];
+}
+
 /** `write` includes `read`. */
 export type KeyScope = 'read' | 'write';
 
 export type KeyStatus = 'next' | 'active' | 'retired' | 'revoked';
+
+/** Someone who may open a Workspace in the console, by proving this address. */
+export interface Member {
+  created_at: string;
+  email: string;
+  id: string;
+  role: MemberRole;
+}
+
+export interface MemberChanges {
+  role?: 'owner' | 'viewer';
+}
+
+export interface MemberList {
+  data: Member[];
+  /** Null on the last page. */
+  next_cursor: string | null;
+}
+
+export type MemberRole = 'owner' | 'viewer';
 
 export interface NewApiKey {
   /** Confines the key to one Environment. */
@@ -361,7 +445,7 @@ export interface NewEnvironment {
   }[];
   /** iOS and macOS apps that may use the domain's passkeys, as `TEAMID.bundle.id`. */
   apple_app_ids?: string[];
-  /** Replaced whole. */
+  /** Only the members given are changed; null clears one. */
   branding?: {
     /** The name on pages and in mail. Default: the Environment's name. */
     display_name?: string | null;
@@ -378,18 +462,43 @@ export interface NewEnvironment {
   passkey_rp_id?: string | null;
   /** Limits tighter than the operator's, as `count/seconds`. Replaced whole. */
   rate_limits?: {
-    otp_start_email?: string;
-    otp_start_environment?: string;
-    otp_start_ip?: string;
-    otp_verify_challenge?: string | number;
-    passkey_verify_credential?: string;
-    token_client?: string;
-    token_user?: string;
+    otp_start_email?: string | null;
+    otp_start_environment?: string | null;
+    otp_start_ip?: string | null;
+    otp_verify_challenge?: string | number | null;
+    passkey_verify_credential?: string | null;
+    token_client?: string | null;
+    token_user?: string | null;
   };
   /** Whether a first sign-in creates the user. Default: `open`. */
   signup?: 'open' | 'closed';
   /** The only mail domains that may sign up; empty for any. */
   signup_domains?: string[];
+}
+
+export interface NewMember {
+  email: string;
+  /** An `owner` can change everything; a `viewer` can only look. */
+  role: 'owner' | 'viewer';
+}
+
+export interface NewProvider {
+  apple_key_id?: string | null;
+  apple_team_id?: string | null;
+  /** Mail domains that the provider runs, so that its `email_verified` proves an address there. Any other address is proved by our own code. */
+  authoritative_domains?: string[];
+  client_id: string;
+  /** For Apple, the text of the .p8 key. It is stored encrypted, and never shown. */
+  client_secret: string;
+  disabled?: boolean;
+  /** Required for `oidc`; for a preset, another tenant or host than the usual. It cannot be changed. */
+  issuer?: string;
+  /** The button says "Continue with" this. Default: the preset's name. */
+  name?: string;
+  /** Default: what the preset needs for an address and a name. */
+  scopes?: string[];
+  /** A preset, or `oidc` for any other provider. It cannot be changed. */
+  type: 'oidc' | 'google' | 'microsoft' | 'apple' | 'github' | 'line';
 }
 
 export interface NewUser {
@@ -398,13 +507,30 @@ export interface NewUser {
   email: string;
   /** While false, the first code that proves the address removes the user's passkeys, linked accounts and sign-ins. Default: false. */
   email_verified?: boolean;
-  /** Any JSON object of up to 64 KiB, never put in tokens. Replaced whole. */
+  /** Any JSON object, never put in tokens. Replaced whole. */
   metadata?: Record<string, unknown>;
   name?: string | null;
   /** The `roles` claim. */
   roles?: string[];
   /** The `sub` claim: unique in the Environment, and fixed. Default: the user's id. */
   subject?: string;
+}
+
+export interface NewWebhook {
+  /** A disabled webhook hears of nothing. Default: false. */
+  disabled?: boolean;
+  events: (
+    | 'user.created'
+    | 'user.updated'
+    | 'user.deleted'
+    | 'user.signed_in'
+    | 'session.revoked'
+    | 'grant.revoked'
+    | 'passkey.created'
+    | 'passkey.deleted'
+  )[];
+  /** An https URL on a public address, unless the operator allows its network. */
+  url: string;
 }
 
 export interface Passkey {
@@ -458,6 +584,47 @@ export interface Problem {
   type: string;
 }
 
+/** Another service that people can sign in with. */
+export interface Provider {
+  apple_key_id: string | null;
+  apple_team_id: string | null;
+  authoritative_domains: string[];
+  client_id: string;
+  created_at: string;
+  disabled: boolean;
+  environment_id: string;
+  id: string;
+  issuer: string;
+  name: string;
+  /** Register this with the provider. */
+  redirect_uri: string;
+  scopes: string[];
+  type: ProviderKind;
+  updated_at: string;
+}
+
+export interface ProviderChanges {
+  apple_key_id?: string | null;
+  apple_team_id?: string | null;
+  /** Mail domains that the provider runs, so that its `email_verified` proves an address there. Any other address is proved by our own code. */
+  authoritative_domains?: string[];
+  client_id?: string;
+  client_secret?: string;
+  disabled?: boolean;
+  /** The button says "Continue with" this. Default: the preset's name. */
+  name?: string;
+  /** Default: what the preset needs for an address and a name. */
+  scopes?: string[];
+}
+
+export type ProviderKind = 'oidc' | 'google' | 'microsoft' | 'apple' | 'github' | 'line';
+
+export interface ProviderList {
+  data: Provider[];
+  /** Null on the last page. */
+  next_cursor: string | null;
+}
+
 /** Why a request failed. */
 export interface RequestFailure {
   client_id: string | null;
@@ -474,6 +641,17 @@ export interface RequestFailure {
   route: string;
   status: number;
 }
+
+export interface RowResult {
+  /** The fields in which a user who was already there differs from the row. */
+  differences: string[];
+  /** Why the row failed, by pointers into the row. */
+  errors: FieldError[];
+  status: RowStatus;
+  user_id: string | null;
+}
+
+export type RowStatus = 'created' | 'existing' | 'failed';
 
 /** One browser's or one app's sign-in. */
 export interface Session {
@@ -540,17 +718,92 @@ export interface UserChanges {
   email?: string;
   /** While false, the first code that proves the address removes the user's passkeys, linked accounts and sign-ins. Default: false. */
   email_verified?: boolean;
-  /** Any JSON object of up to 64 KiB, never put in tokens. Replaced whole. */
+  /** Any JSON object, never put in tokens. Replaced whole. */
   metadata?: Record<string, unknown>;
   name?: string | null;
   /** The `roles` claim. */
   roles?: string[];
 }
 
+export interface UserImport {
+  /** Give each user's id in the old system as `subject`, and apps keep their data. */
+  users: {
+    created_at?: string;
+    /** Disabling ends the user's sessions and grants. */
+    disabled?: boolean;
+    email: string;
+    /** While false, the first code that proves the address removes the user's passkeys, linked accounts and sign-ins. Default: false. */
+    email_verified?: boolean;
+    last_sign_in_at?: string | null;
+    /** Any JSON object, never put in tokens. Replaced whole. */
+    metadata?: Record<string, unknown>;
+    name?: string | null;
+    /** The `roles` claim. */
+    roles?: string[];
+    /** The `sub` claim: unique in the Environment, and fixed. Default: the user's id. */
+    subject?: string;
+    updated_at?: string;
+  }[];
+}
+
 export interface UserList {
   data: User[];
   /** Null on the last page. */
   next_cursor: string | null;
+}
+
+export interface Webhook {
+  created_at: string;
+  disabled: boolean;
+  environment_id: string;
+  events: WebhookEvent[];
+  id: string;
+  updated_at: string;
+  url: string;
+}
+
+export interface WebhookChanges {
+  disabled?: boolean;
+  events?: (
+    | 'user.created'
+    | 'user.updated'
+    | 'user.deleted'
+    | 'user.signed_in'
+    | 'session.revoked'
+    | 'grant.revoked'
+    | 'passkey.created'
+    | 'passkey.deleted'
+  )[];
+  url?: string;
+}
+
+/** The audit events that a webhook can hear of. */
+export type WebhookEvent =
+  | 'user.created'
+  | 'user.updated'
+  | 'user.deleted'
+  | 'user.signed_in'
+  | 'session.revoked'
+  | 'grant.revoked'
+  | 'passkey.created'
+  | 'passkey.deleted';
+
+export interface WebhookList {
+  data: Webhook[];
+  /** Null on the last page. */
+  next_cursor: string | null;
+}
+
+export interface WebhookWithSecret {
+  created_at: string;
+  disabled: boolean;
+  environment_id: string;
+  events: WebhookEvent[];
+  id: string;
+  /** Shown only in this answer, and in replays of it. */
+  secret: string;
+  updated_at: string;
+  url: string;
 }
 
 /** The owner of API keys and Environments. */
@@ -603,12 +856,25 @@ export interface ListAuditEventsQuery {
     | 'user.updated'
     | 'user.deleted'
     | 'user.signed_in'
+    | 'users.imported'
+    | 'identity.linked'
+    | 'identity.unlinked'
     | 'session.revoked'
     | 'grant.revoked'
     | 'passkey.created'
     | 'passkey.updated'
     | 'passkey.deleted'
     | 'passkey.counter_regressed'
+    | 'provider.created'
+    | 'provider.updated'
+    | 'provider.deleted'
+    | 'webhook.created'
+    | 'webhook.updated'
+    | 'webhook.deleted'
+    | 'webhook.redelivered'
+    | 'member.created'
+    | 'member.updated'
+    | 'member.deleted'
     | 'mail.delivered'
     | 'mail.failed'
     | 'mail.withheld';
@@ -632,6 +898,13 @@ export interface ListClientsQuery {
 }
 
 export interface ListClientSecretsQuery {
+  /** The `next_cursor` of the page before, with the same filters. */
+  cursor?: string;
+  /** How many items a page has at most. */
+  limit?: number;
+}
+
+export interface ListProvidersQuery {
   /** The `next_cursor` of the page before, with the same filters. */
   cursor?: string;
   /** How many items a page has at most. */
@@ -665,6 +938,13 @@ export interface ListGrantsQuery {
   limit?: number;
 }
 
+export interface ListIdentitiesQuery {
+  /** The `next_cursor` of the page before, with the same filters. */
+  cursor?: string;
+  /** How many items a page has at most. */
+  limit?: number;
+}
+
 export interface ListPasskeysQuery {
   /** The `next_cursor` of the page before, with the same filters. */
   cursor?: string;
@@ -673,6 +953,27 @@ export interface ListPasskeysQuery {
 }
 
 export interface ListSessionsQuery {
+  /** The `next_cursor` of the page before, with the same filters. */
+  cursor?: string;
+  /** How many items a page has at most. */
+  limit?: number;
+}
+
+export interface ListWebhooksQuery {
+  /** The `next_cursor` of the page before, with the same filters. */
+  cursor?: string;
+  /** How many items a page has at most. */
+  limit?: number;
+}
+
+export interface ListDeliveriesQuery {
+  /** The `next_cursor` of the page before, with the same filters. */
+  cursor?: string;
+  /** How many items a page has at most. */
+  limit?: number;
+}
+
+export interface ListMembersQuery {
   /** The `next_cursor` of the page before, with the same filters. */
   cursor?: string;
   /** How many items a page has at most. */
