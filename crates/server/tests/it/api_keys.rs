@@ -117,6 +117,17 @@ async fn a_key_needs_a_scope_a_future_and_an_environment_of_its_workspace() {
 }
 
 #[tokio::test]
+async fn a_key_may_expire_on_the_last_day_of_the_year_9999() {
+    let world = World::start().await;
+    let lasting = world.with_key(json!({ "scopes": ["read"], "expires_at": "9999-12-31T23:59:59Z" })).await;
+    let keys = lasting.list_all("/api-keys").await;
+    assert!(text(&keys[1]["expires_at"]).starts_with("9999-12-3"), "{keys:?}");
+
+    let no_such_day = json!({ "name": "New", "scopes": ["read"], "expires_at": "9999-12-32T00:00:00Z" });
+    world.api("POST", "/api-keys").json(no_such_day).await.expect_invalid("/expires_at");
+}
+
+#[tokio::test]
 async fn an_expired_or_deleted_key_stops_at_once_and_its_workspace_can_see_why() {
     let world = World::start().await;
     let expiring = world.with_key(json!({ "scopes": ["read"], "expires_at": world.app.now() + HOUR })).await;

@@ -42,6 +42,17 @@ async fn a_persons_scopes_and_unlisted_ones_are_refused_in_plain_ascii() {
 }
 
 #[tokio::test]
+async fn a_client_that_lists_groups_may_have_that_scope_for_itself() {
+    let world = World::start().await;
+    let client = world.client(json!({ "grant_types": ["client_credentials"], "scopes": ["groups"] })).await;
+    for fields in [&[GRANT][..], &[GRANT, ("scope", "groups")][..]] {
+        let tokens = client.call("token", fields).await.expect(200);
+        assert_eq!(tokens["scope"], "groups");
+        assert_eq!(claims(&tokens["access_token"]).get("groups"), None);
+    }
+}
+
+#[tokio::test]
 async fn each_faulty_token_request_gets_its_own_error() {
     let world = World::start().await;
     let client = machine(&world).await;

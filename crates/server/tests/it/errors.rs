@@ -10,11 +10,17 @@ const ADDRESS: &str = "someone@example.com";
 const JSON: &str = "application/json";
 const MEBIBYTE: usize = 1024 * 1024;
 
-/// Sends bytes as they are, and gives the head and the JSON body of the answer.
-async fn send_raw(world: &World, bytes: &[u8]) -> (String, Value) {
+/// Opens a connection, and sends bytes as they are.
+async fn connect_and_send(world: &World, bytes: &[u8]) -> TcpStream {
     let port = url::Url::parse(&world.url).unwrap().port().unwrap();
     let mut stream = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
     stream.write_all(bytes).await.unwrap();
+    stream
+}
+
+/// Gives the head and the JSON body of the answer to these bytes.
+async fn send_raw(world: &World, bytes: &[u8]) -> (String, Value) {
+    let mut stream = connect_and_send(world, bytes).await;
     let mut answer = String::new();
     tokio::time::timeout(MINUTE, stream.read_to_string(&mut answer)).await.unwrap().unwrap();
     let (head, body) = answer.split_once("\r\n\r\n").unwrap();
@@ -35,6 +41,7 @@ async fn what_a_framework_would_answer_is_problem_details_on_both_apis() {
             (request("POST").body(JSON, "[".repeat(100_000) + &"]".repeat(100_000)), 400, "invalid_request"),
             (request("POST").body(JSON, " ".repeat(MEBIBYTE + 1)), 413, "payload_too_large"),
             (request("POST").body("text/plain", "{}"), 415, "unsupported_media_type"),
+            (request("POST").body("application/merge-patch+json", "{}"), 415, "unsupported_media_type"),
             (request("PUT").json(json!({})), 405, "method_not_allowed"),
             (world.request("GET", &format!("{path}/x/y/z")).bearer(&world.api_key), 404, "not_found"),
         ] {
@@ -58,6 +65,22 @@ async fn a_body_may_have_exactly_one_mebibyte_and_nest_within_reason() {
     let padded = user(20) + &" ".repeat(MEBIBYTE - user(20).len());
     world.manage("POST", "/users").body(JSON, padded).await.expect(201);
     world.manage("POST", "/users").body(JSON, user(100)).await.expect_problem(400, "invalid_request");
+}
+
+#[tokio::test]
+async fn strangers_who_stall_large_bodies_do_not_hold_up_an_api_keys_large_write() {
+    let world = World::start().await;
+    let head =
+        format!("POST /management/v1/environments HTTP/1.1\r\nhost: localhost\r\ncontent-length: {MEBIBYTE}\r\n\r\n");
+    let unfinished = head + &" ".repeat(MEBIBYTE - 1);
+    // Together they fill a budget of 32 MiB.
+    let mut stalled = Vec::new();
+    for _ in 0..32 {
+        stalled.push(connect_and_send(&world, unfinished.as_bytes()).await);
+        world.request("GET", "/healthz").await.expect(200);
+    }
+    world.create_user(json!({ "email": ADDRESS, "metadata": { "notes": "x".repeat(900_000) } })).await;
+    drop(stalled);
 }
 
 #[tokio::test]

@@ -92,6 +92,20 @@ async fn without_their_own_hint_the_person_is_asked_first() {
 }
 
 #[tokio::test]
+async fn the_hint_of_an_earlier_session_asks_first() {
+    let visit = Visit::begin().await;
+    assert_eq!(visit.log_out(&[visit.hint(), RETURN]).await.location(), GOODBYE);
+    let later = visit.client.sign_in_with(&visit.browser, ADDRESS, &[]).await;
+
+    let question = visit.log_out(&[visit.hint(), RETURN]).await;
+    assert_eq!(question.texts(".address"), [ADDRESS]);
+    visit.client.user_info(&later).await.expect(200);
+
+    assert_eq!(visit.browser.submit(&question, "/logout", &[]).await.location(), GOODBYE);
+    assert!(!visit.is_signed_in().await);
+}
+
+#[tokio::test]
 async fn a_faulty_request_redirects_nowhere_and_signs_nobody_out() {
     let visit = Visit::begin().await;
     let other = visit.world.client(json!({ "post_logout_redirect_uris": [GOODBYE] })).await;

@@ -99,6 +99,20 @@ async fn a_client_has_the_documented_defaults() {
 }
 
 #[tokio::test]
+async fn branding_changes_member_by_member_and_null_clears_one() {
+    let world = World::start().await;
+    let mut expected =
+        json!({ "display_name": "Notebook", "primary_color": null, "logo_url": "https://app.example/logo.png" });
+    world.configure(json!({ "branding": expected })).await;
+    for changes in [json!({ "primary_color": "#000000" }), json!({}), json!({ "logo_url": null })] {
+        let changed = world.configure(json!({ "branding": changes })).await;
+        expected = merged(expected, changes);
+        assert_eq!(changed["branding"], expected);
+    }
+    assert_eq!(world.manage("GET", "").await.expect(200)["branding"], expected);
+}
+
+#[tokio::test]
 async fn an_invalid_field_is_named_by_its_pointer_and_nothing_changes() {
     let world = World::start().await;
     let client = world.direct_client().await;
@@ -268,6 +282,28 @@ async fn a_page_holds_fifty_by_default() {
 }
 
 #[tokio::test]
+async fn metadata_may_fill_a_body_and_pages_of_such_users_are_short_but_lose_nobody() {
+    let world = World::start().await;
+    let metadata = json!({ "notes": "x".repeat(1024 * 1024 - 100) });
+    let addresses: Vec<String> = (0..6).map(|number| format!("a{number}@x.test")).collect();
+    for address in &addresses {
+        world.create_user(json!({ "email": address, "metadata": metadata })).await;
+    }
+    assert!(world.user(&addresses[0]).await["metadata"] == metadata, "the metadata came back changed");
+
+    for filter in ["limit=200", "limit=200&email_prefix=a"] {
+        let (mut listed, mut cursor) = users(&world, filter).await;
+        assert!(listed.len() < addresses.len(), "{filter}");
+        while !cursor.is_null() {
+            let (page, next) = users(&world, &format!("{filter}&cursor={}", text(&cursor))).await;
+            listed.extend(page);
+            cursor = next;
+        }
+        assert_eq!(listed, addresses, "{filter}");
+    }
+}
+
+#[tokio::test]
 async fn events_are_found_by_user_client_type_and_time_newest_first() {
     let world = World::start().await;
     world.advance(HOUR);
@@ -294,6 +330,41 @@ async fn events_are_found_by_user_client_type_and_time_newest_first() {
     let signed_in = world.events("type=user.signed_in").await;
     assert_eq!(column(&signed_in, "client_id"), [client.id]);
     assert_eq!(signed_in[0]["user_id"], world.user(ADDRESS).await["id"]);
+}
+
+#[tokio::test]
+async fn every_combination_of_filters_finds_just_the_events_that_match() {
+    let world = World::start().await;
+    let (staging, foreign) = (world.another_environment().await, world.another_workspace().await);
+    for environment in [&foreign, &staging, &world.environment] {
+        let client = environment.direct_client().await;
+        for address in ["neighbour@example.com", ADDRESS] {
+            client.sign_in_directly(address, "openid").await;
+        }
+    }
+    eventually("the mail's events", async || (world.events("type=mail.delivered").await.len() == 4).then_some(()))
+        .await;
+    let all = world.events("").await;
+
+    // No one event has a value for every filter.
+    let filters = ["request_id", "user_id", "email", "client_id", "type", "environment_id"];
+    let samples =
+        ["user.signed_in", "mail.delivered"].map(|kind| all.iter().find(|event| event["type"] == kind).unwrap());
+    assert!(filters.iter().all(|name| samples.iter().any(|sample| sample[*name].is_string())), "{samples:?}");
+    for sample in samples {
+        let mut combinations: Vec<Vec<&str>> = vec![Vec::new()];
+        for name in filters.into_iter().filter(|name| sample[*name].is_string()) {
+            let longer: Vec<_> = combinations.iter().map(|names| [names.as_slice(), &[name]].concat()).collect();
+            combinations.extend(longer);
+        }
+        for names in combinations {
+            let pairs: Vec<String> = names.iter().map(|name| format!("{name}={}", text(&sample[*name]))).collect();
+            let matching: Vec<Value> =
+                all.iter().filter(|event| names.iter().all(|name| event[*name] == sample[*name])).cloned().collect();
+            assert_eq!(world.events(&pairs.join("&")).await, matching, "{pairs:?}");
+        }
+    }
+    assert!(world.events(&format!("type=user.signed_in&environment_id={}", foreign.id)).await.is_empty());
 }
 
 #[tokio::test]

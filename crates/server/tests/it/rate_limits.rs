@@ -2,6 +2,7 @@
 
 use futures_util::future::join_all;
 
+use crate::authorize::single_sign_on;
 use crate::support::*;
 
 const ADDRESS: &str = "someone@example.com";
@@ -9,6 +10,12 @@ const NEIGHBOUR: &str = "neighbour@example.com";
 
 fn start(client: &Client, email: &str) -> Request {
     client.start("/otp/start", json!({ "email": email }))
+}
+
+/// Asks the Hosted Login for a code, whether or not the browser is signed in.
+async fn ask(client: &Client, browser: &Browser, email: &str) -> Reply {
+    let form = browser.open(&client.authorize_url(&[("prompt", "login")])).await;
+    browser.submit(&form, "/login", &[("email", email)]).await
 }
 
 /// A request that proves nothing, and is 401 while it is admitted.
@@ -182,6 +189,35 @@ async fn valid_credentials_and_public_documents_are_not_refused_for_their_addres
 }
 
 #[tokio::test]
+async fn a_tight_ip_rule_does_not_refuse_a_signed_in_person() {
+    let (world, browser) = (World::limited("ip=20/600").await, Browser::new());
+    let app = world.direct_client().await;
+    let tokens = app.sign_in_directly(ADDRESS, "openid account").await;
+    app.sign_in_with(&browser, ADDRESS, &[]).await;
+    for _ in 0..21 {
+        app.start_registration(&tokens).await.expect(200);
+        single_sign_on(&app, &browser, &[]).await;
+    }
+}
+
+#[tokio::test]
+async fn a_proved_secret_hears_what_is_wrong_with_its_request_though_its_address_is_used_up() {
+    let world = World::limited("ip=1/600").await;
+    let back_end = world.client(json!({ "direct_auth": true })).await;
+    stranger(&world).await.expect(401);
+    stranger(&world).await.expect_rate_limited(600);
+
+    let (mistyped, without_grant_type) = (start(&back_end, "nope").await, back_end.call("token", &[]).await);
+    mistyped.expect_invalid("/email");
+    without_grant_type.expect_oauth_error(400, "invalid_request");
+    for reply in [mistyped, without_grant_type] {
+        assert_eq!(world.failure(&reply).await["client_id"], back_end.id);
+    }
+    let impostor = Client { secret: Some("wrong".to_owned()), ..back_end };
+    start(&impostor, "nope").await.expect_rate_limited(600);
+}
+
+#[tokio::test]
 async fn management_key_counts_one_key() {
     let world = World::limited("management_key=3/600").await;
     let caller = world.with_key(json!({ "scopes": ["read"] })).await;
@@ -229,22 +265,34 @@ async fn a_refusal_uses_no_allowance_and_names_the_longest_window() {
 async fn a_browser_that_signed_in_before_has_an_allowance_of_its_own() {
     let world = World::limited("otp_start_email=2/600,otp_start_environment=2/3600").await;
     let client = world.direct_client().await;
-    let ask = async |browser: &Browser, email: &str| {
-        let form = browser.open(&client.authorize_url(&[("prompt", "login")])).await;
-        browser.submit(&form, "/login", &[("email", email)]).await
-    };
     let known = Browser::new();
     client.sign_in_with(&known, ADDRESS, &[]).await;
     client.challenge(ADDRESS, json!({})).await;
 
-    for refused in [ask(&Browser::new(), ADDRESS).await, ask(&known, NEIGHBOUR).await] {
+    for refused in [ask(&client, &Browser::new(), ADDRESS).await, ask(&client, &known, NEIGHBOUR).await] {
         assert_eq!((refused.status, refused.header("retry-after")), (429, Some("3600")));
         assert_eq!(refused.texts("#error"), ["Too many attempts. Try again in 60 minutes."]);
     }
     client.sign_in_with(&known, ADDRESS, &[("prompt", "login")]).await;
-    ask(&known, ADDRESS).await.expect(200);
-    let refused = ask(&known, ADDRESS).await;
+    ask(&client, &known, ADDRESS).await.expect(200);
+    let refused = ask(&client, &known, ADDRESS).await;
     assert_eq!((refused.status, refused.header("retry-after")), (429, Some("600")));
+}
+
+#[tokio::test]
+async fn a_browser_gets_no_allowance_for_an_address_that_its_user_has_not_proved() {
+    for (verified, status) in [(false, 429), (true, 200)] {
+        let (world, browser) = (World::limited("otp_start_email=1/600").await, Browser::new());
+        let client = world.direct_client().await;
+        let (passkey, _) = Authenticator::enrol(&client, NEIGHBOUR).await;
+        let user = format!("/users/{}", text(&world.user(NEIGHBOUR).await["id"]));
+        world.manage("PATCH", &user).json(json!({ "email": ADDRESS, "email_verified": verified })).await.expect(200);
+        passkey.sign_in_on(&browser, &browser.open(&client.authorize_url(&[])).await).await;
+        single_sign_on(&client, &browser, &[]).await;
+
+        start(&client, ADDRESS).await.expect(200);
+        ask(&client, &browser, ADDRESS).await.expect(status);
+    }
 }
 
 #[tokio::test]

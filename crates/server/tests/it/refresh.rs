@@ -2,6 +2,7 @@
 
 use futures_util::future::join_all;
 
+use crate::authorize::single_sign_on;
 use crate::support::*;
 
 const ADDRESS: &str = "someone@example.com";
@@ -136,6 +137,23 @@ async fn a_grant_ends_after_30_idle_days_or_365_in_all() {
         world.advance(days(16));
         expect_dead(&client, &busy).await;
     }
+}
+
+#[tokio::test]
+async fn only_a_grant_with_offline_access_outlives_its_session() {
+    let (world, browser) = (World::start().await, Browser::new());
+    let client = world.client(json!({})).await;
+    let mut online = client.sign_in_with(&browser, ADDRESS, &[]).await;
+    for _ in 0..12 {
+        world.advance(days(29));
+        online = single_sign_on(&client, &browser, &[]).await;
+    }
+    let offline = single_sign_on(&client, &browser, &[("scope", "openid offline_access")]).await;
+
+    // The session is now 366 days old, and both grants 18.
+    world.advance(days(18));
+    expect_dead(&client, &online).await;
+    refreshed(&client, &offline).await;
 }
 
 #[tokio::test]

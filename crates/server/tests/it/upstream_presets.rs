@@ -53,6 +53,8 @@ async fn microsoft_has_an_issuer_for_each_tenant_and_proves_only_with_xms_edov()
     expect_refusal(&scene.trip(person("another", true)).await, 400);
     expect_call_for_proof(&scene.trip(person("one", false)).await);
     assert_eq!(scene.sign_in(person("one", true)).await["email"], ADDRESS);
+    let as_text = merged(person("one", true), json!({ "sub": "2", "email": "b@example.com", "xms_edov": "1" }));
+    assert_eq!(scene.sign_in(as_text).await["email"], "b@example.com");
 }
 
 #[tokio::test]
@@ -79,6 +81,9 @@ async fn apple_posts_its_answer_and_takes_a_signed_jwt_as_the_secret() {
         [&header["kid"], &said["iss"], &said["sub"], &said["aud"]].map(text),
         ["KEY", "TEAM", MockProvider::CLIENT_ID, scene.provider.server.url.as_str()]
     );
+
+    let newer_relay = "c3d4@private.icloud.com";
+    assert_eq!(scene.sign_in(MockProvider::person("2", newer_relay)).await["email"], newer_relay);
 
     let path = format!("/providers/{}", scene.provider.id);
     for (name, value) in [("client_secret", json!("not a key")), ("apple_key_id", Value::Null)] {

@@ -136,6 +136,43 @@ async fn bad_rows_are_named_by_line_and_fail_the_command_while_the_rest_go_in() 
 }
 
 #[tokio::test]
+async fn a_row_without_its_id_is_reported_and_so_in_a_dry_run() {
+    let installation = Installation::new().await;
+    let operator = Operator::new(&installation).await;
+    operator.write("users.csv", "email,user_id,blocked\na@example.com,1,no\nb@example.com,,no\nc@example.com\n");
+    for arguments in [&["users.csv", "--dry-run"][..], &["users.csv"][..]] {
+        let result = operator.run("import", arguments).await;
+        assert_eq!(counts(&result), [3, 0, 0]);
+        assert_eq!(each(&result["problems"], "line"), [3, 4]);
+        assert!(result["problems"][0].to_string().contains("new subject"), "{result}");
+    }
+    operator.write("without-ids.csv", "email\nd@example.com\n");
+    assert_eq!(operator.run("import", &["without-ids.csv"]).await["problems"], json!([]));
+}
+
+#[tokio::test]
+async fn a_list_of_verified_addresses_may_be_an_array() {
+    let installation = Installation::new().await;
+    let operator = Operator::new(&installation).await;
+    let rows = ["a@example.com", "b@example.com"]
+        .map(|email| json!({ "primary_email_address": email, "verified_email_addresses": ["a@example.com"] }));
+    operator.write("clerk.json", json!(rows).to_string());
+    operator.run("import", &["clerk.json"]).await;
+    assert_eq!(each(&operator.users().await.into(), "email_verified"), [true, false]);
+}
+
+#[tokio::test]
+async fn users_with_large_metadata_span_batches_and_pages_and_none_is_lost() {
+    let installation = Installation::new().await;
+    let operator = Operator::new(&installation).await;
+    let metadata = json!({ "notes": "x".repeat(1_000_000) });
+    let row = |number: u8| json!({ "email": format!("{number}@example.com"), "metadata": metadata });
+    operator.write("users.json", (0..6).map(row).collect::<Value>().to_string());
+    assert_eq!(counts(&operator.run("import", &["users.json"]).await), [6, 0, 0]);
+    assert_eq!(operator.users().await.iter().filter(|user| user["metadata"] == metadata).count(), 6);
+}
+
+#[tokio::test]
 async fn a_file_in_another_encoding_needs_the_flag_and_none_of_it_goes_in_without() {
     let installation = Installation::new().await;
     let operator = Operator::new(&installation).await;
