@@ -30,7 +30,7 @@ pub async fn list(
 }
 
 pub async fn rename(tx: &mut Tx, id: ApiKeyId, name: &str) -> Result<()> {
-    tx.execute(sql!("UPDATE api_keys SET name = $2 WHERE id = $1"), &[&id, &name]).await.map(drop)
+    tx.write(sql!("UPDATE api_keys SET name = $2 WHERE id = $1"), &[&id, &name]).await
 }
 
 pub async fn delete(tx: &mut Tx, id: ApiKeyId, now: Timestamp) -> Result<bool> {

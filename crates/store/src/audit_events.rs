@@ -61,20 +61,23 @@ pub async fn list(conn: &mut Conn, workspace: WorkspaceId, filter: &Filter, page
         ("workspace_id", Some(&workspace)),
     ];
 
-    let mut params: Vec<&dyn ToValue> = vec![&from, &below, &page.limit];
-    let mut conditions = String::new();
-    let mut leading = None;
-    let narrowest_owner = if filter.environment_id.is_some() { "environment_id" } else { "workspace_id" };
-    for (column, value) in most_selective_first {
-        let Some(value) = value else { continue };
-        params.push(value);
-        // `IS TRUE` hides a condition from the planner, which leaves it the one index that is meant.
-        let leading = *leading.get_or_insert(column);
-        let indexed = leading == column || (leading == "kind" && column == narrowest_owner);
-        conditions += &format!(" AND ({column} = ${}){}", params.len(), if indexed { "" } else { " IS TRUE" });
-    }
-    let columns = AuditEvent::COLUMNS.join(", ");
-    let query =
-        format!("SELECT {columns} FROM audit_events WHERE id >= $1 AND id < $2{conditions} ORDER BY id DESC LIMIT $3");
+    let given: Vec<_> = most_selective_first.into_iter().filter_map(|(column, value)| Some((column, value?))).collect();
+    let params: Vec<&dyn ToValue> =
+        [&from as _, &below as _, &page.limit as _].into_iter().chain(given.iter().map(|(_, value)| *value)).collect();
+
+    // Each planner is left the one index that is meant; `IS TRUE` hides the other conditions from it.
+    let (index, key_length) = match given[0].0 {
+        "kind" if filter.environment_id.is_some() => ("environment_and_kind", 2),
+        "kind" => ("kind", 2),
+        column => (column.trim_end_matches("_id"), 1),
+    };
+    let condition = |(position, (column, _)): (usize, &(&str, _))| {
+        format!(" AND ({column} = ${}){}", position + 4, if position < key_length { "" } else { " IS TRUE" })
+    };
+    let query = format!(
+        "SELECT {} FROM audit_events /* INDEXED BY audit_events_by_{index} */ WHERE id >= $1 AND id < $2{} ORDER BY id DESC LIMIT $3",
+        AuditEvent::COLUMNS.join(", "),
+        given.iter().enumerate().map(condition).collect::<String>()
+    );
     conn.all(&Sql::new(query), &params).await
 }

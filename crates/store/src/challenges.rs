@@ -17,7 +17,7 @@ pub async fn lock_state(tx: &mut Tx, id: ChallengeId) -> Result<Option<(i64, Opt
 }
 
 pub async fn set_wrong_guesses(tx: &mut Tx, id: ChallengeId, count: i64) -> Result<()> {
-    tx.execute(sql!("UPDATE challenges SET wrong_guesses = $2 WHERE id = $1"), &[&id, &count]).await.map(drop)
+    tx.write(sql!("UPDATE challenges SET wrong_guesses = $2 WHERE id = $1"), &[&id, &count]).await
 }
 
 /// `false` when it was already used, or ended.
@@ -30,5 +30,5 @@ pub async fn use_up(tx: &mut Tx, id: ChallengeId, outcome: &Outcome) -> Result<b
 
 pub async fn end_open(tx: &mut Tx, environment: EnvironmentId, email: &Email) -> Result<()> {
     let delete = sql!("DELETE FROM challenges WHERE environment_id = $1 AND email = $2 AND outcome IS NULL");
-    tx.execute(delete, &[&environment, email]).await.map(drop)
+    tx.write(delete, &[&environment, email]).await
 }

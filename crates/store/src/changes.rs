@@ -26,8 +26,8 @@ impl FromRow for Position {
 /// Call it last: it takes a lock that every such transaction needs.
 pub async fn announce(tx: &mut Tx, id: &[u8; 16]) -> Result<()> {
     let (number, stamp) = (meta::advance(tx, SEQUENCE, 1).await?, i64::from_be_bytes(random_bytes()));
-    tx.execute(sql!("INSERT INTO changes (number, stamp, id) VALUES ($1, $2, $3)"), &[&number, &stamp, id]).await?;
-    tx.execute(sql!("DELETE FROM changes WHERE number = $1"), &[&(number - KEPT)]).await.map(drop)
+    tx.write(sql!("INSERT INTO changes (number, stamp, id) VALUES ($1, $2, $3)"), &[&number, &stamp, id]).await?;
+    tx.write(sql!("DELETE FROM changes WHERE number = $1"), &[&(number - KEPT)]).await
 }
 
 pub async fn latest(conn: &mut Conn) -> Result<Position> {

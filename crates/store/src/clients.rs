@@ -30,14 +30,14 @@ pub async fn insert(tx: &mut Tx, client: &Client) -> Result<()> {
 pub async fn update(tx: &mut Tx, client: &Client) -> Result<()> {
     let Client { id, name, settings, updated_at, .. } = client;
     let update = sql!("UPDATE clients SET name = $2, settings = $3, updated_at = $4 WHERE id = $1");
-    tx.execute(update, &[id, name, settings, updated_at]).await?;
+    tx.write(update, &[id, name, settings, updated_at]).await?;
     delete_origins(tx, *id).await?;
     insert_origins(tx, client).await
 }
 
 pub async fn delete(tx: &mut Tx, id: ClientId) -> Result<()> {
-    tx.execute(sql!("DELETE FROM clients WHERE id = $1"), &[&id]).await?;
-    tx.execute(sql!("DELETE FROM client_secrets WHERE client_id = $1"), &[&id]).await?;
+    tx.write(sql!("DELETE FROM clients WHERE id = $1"), &[&id]).await?;
+    tx.write(sql!("DELETE FROM client_secrets WHERE client_id = $1"), &[&id]).await?;
     delete_origins(tx, id).await
 }
 
@@ -45,13 +45,13 @@ async fn insert_origins(tx: &mut Tx, client: &Client) -> Result<()> {
     let insert =
         sql!("INSERT INTO client_origins (environment_id, origin, direct_auth, client_id) VALUES ($1, $2, $3, $4)");
     for (origin, direct_auth) in client.origins().iter().filter(|_| !client.settings.disabled) {
-        tx.execute(insert, &[&client.environment_id, origin, direct_auth, &client.id]).await?;
+        tx.write(insert, &[&client.environment_id, origin, direct_auth, &client.id]).await?;
     }
     Ok(())
 }
 
 async fn delete_origins(tx: &mut Tx, id: ClientId) -> Result<()> {
-    tx.execute(sql!("DELETE FROM client_origins WHERE client_id = $1"), &[&id]).await.map(drop)
+    tx.write(sql!("DELETE FROM client_origins WHERE client_id = $1"), &[&id]).await
 }
 
 pub async fn any_has_origin(
@@ -80,5 +80,5 @@ pub async fn secrets(conn: &mut Conn, client: ClientId, page: Page) -> Result<Ve
 }
 
 pub async fn delete_secret(tx: &mut Tx, id: ClientSecretId) -> Result<()> {
-    tx.execute(sql!("DELETE FROM client_secrets WHERE id = $1"), &[&id]).await.map(drop)
+    tx.write(sql!("DELETE FROM client_secrets WHERE id = $1"), &[&id]).await
 }

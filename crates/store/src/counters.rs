@@ -35,5 +35,5 @@ pub async fn record_wrong_guess(tx: &mut Tx, id: &[u8; 16], now: Timestamp) -> R
     );
     let mut guesses: WrongGuesses = tx.one(claim, &[id, &(now + GUESS_MEMORY)]).await?;
     guesses.record(now);
-    tx.execute(sql!("UPDATE wrong_guesses SET times = $2 WHERE id = $1"), &[id, &guesses]).await.map(drop)
+    tx.write(sql!("UPDATE wrong_guesses SET times = $2 WHERE id = $1"), &[id, &guesses]).await
 }

@@ -77,9 +77,8 @@ pub async fn rotate(tx: &mut Tx, grant: &Grant, presented: i64, next: i64, now: 
 }
 
 pub async fn touch(tx: &mut Tx, id: GrantId, now: Timestamp, expires_at: Timestamp) -> Result<()> {
-    tx.execute(sql!("UPDATE grants SET last_used_at = $2, expires_at = $3 WHERE id = $1"), &[&id, &now, &expires_at])
+    tx.write(sql!("UPDATE grants SET last_used_at = $2, expires_at = $3 WHERE id = $1"), &[&id, &now, &expires_at])
         .await
-        .map(drop)
 }
 
 pub async fn delete(tx: &mut Tx, id: GrantId) -> Result<bool> {
@@ -87,7 +86,7 @@ pub async fn delete(tx: &mut Tx, id: GrantId) -> Result<bool> {
 }
 
 pub async fn revoke_token(tx: &mut Tx, token: TokenId) -> Result<()> {
-    tx.execute(sql!("INSERT INTO revoked_tokens (id) VALUES ($1) ON CONFLICT DO NOTHING"), &[&token]).await.map(drop)
+    tx.write(sql!("INSERT INTO revoked_tokens (id) VALUES ($1) ON CONFLICT DO NOTHING"), &[&token]).await
 }
 
 pub async fn is_token_revoked(conn: &mut Conn, token: TokenId) -> Result<bool> {

@@ -16,5 +16,5 @@ pub async fn store(tx: &mut Tx, id: &[u8; 16], sealed_record: &[u8], expires_at:
         "INSERT INTO idempotency_records (id, sealed_record, expires_at) VALUES ($1, $2, $3)
          ON CONFLICT (id) DO UPDATE SET sealed_record = excluded.sealed_record, expires_at = excluded.expires_at"
     );
-    tx.execute(upsert, &[id, &sealed_record, &expires_at]).await.map(drop)
+    tx.write(upsert, &[id, &sealed_record, &expires_at]).await
 }

@@ -47,9 +47,9 @@ pub async fn has_another_owner(conn: &mut Conn, member: &Member) -> Result<bool>
 }
 
 pub async fn set_role(tx: &mut Tx, id: MemberId, role: MemberRole) -> Result<()> {
-    tx.execute(sql!("UPDATE members SET role = $2 WHERE id = $1"), &[&id, &role]).await.map(drop)
+    tx.write(sql!("UPDATE members SET role = $2 WHERE id = $1"), &[&id, &role]).await
 }
 
 pub async fn delete(tx: &mut Tx, id: MemberId) -> Result<()> {
-    tx.execute(sql!("DELETE FROM members WHERE id = $1"), &[&id]).await.map(drop)
+    tx.write(sql!("DELETE FROM members WHERE id = $1"), &[&id]).await
 }

@@ -15,7 +15,7 @@ pub async fn get(conn: &mut Conn, name: &str) -> Result<Option<Vec<u8>>> {
 pub async fn set(tx: &mut Tx, name: &str, value: &[u8]) -> Result<()> {
     let upsert =
         sql!("INSERT INTO meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value");
-    tx.execute(upsert, &[&name, &value]).await.map(drop)
+    tx.write(upsert, &[&name, &value]).await
 }
 
 /// Adds to a named sequence and returns its new value. The row stays locked until the commit, so

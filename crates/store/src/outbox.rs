@@ -31,7 +31,7 @@ pub async fn claim(tx: &mut Tx, now: Timestamp, until: Timestamp, limit: i64) ->
 }
 
 pub async fn postpone(tx: &mut Tx, id: MailId, run_at: Timestamp) -> Result<()> {
-    tx.execute(sql!("UPDATE outbox SET run_at = $2 WHERE id = $1"), &[&id, &run_at]).await.map(drop)
+    tx.write(sql!("UPDATE outbox SET run_at = $2 WHERE id = $1"), &[&id, &run_at]).await
 }
 
 pub async fn delete(tx: &mut Tx, id: MailId) -> Result<bool> {

@@ -52,7 +52,7 @@ pub async fn update(tx: &mut Tx, passkey: &Passkey) -> Result<()> {
     let update = sql!(
         "UPDATE passkeys SET name = $2, backup_eligible = $3, backed_up = $4, last_used_at = $5, credential = $6 WHERE id = $1"
     );
-    tx.execute(update, &[id, name, backup_eligible, backed_up, last_used_at, credential]).await.map(drop)
+    tx.write(update, &[id, name, backup_eligible, backed_up, last_used_at, credential]).await
 }
 
 pub async fn delete(tx: &mut Tx, user: UserId, id: PasskeyId) -> Result<bool> {

@@ -26,11 +26,11 @@ pub async fn list(conn: &mut Conn, environment: EnvironmentId, page: Page) -> Re
 pub async fn update(tx: &mut Tx, provider: &Provider) -> Result<()> {
     let Provider { id, settings, updated_at, sealed_secret, .. } = provider;
     let update = sql!("UPDATE providers SET settings = $2, updated_at = $3, sealed_secret = $4 WHERE id = $1");
-    tx.execute(update, &[id, settings, updated_at, sealed_secret]).await.map(drop)
+    tx.write(update, &[id, settings, updated_at, sealed_secret]).await
 }
 
 pub async fn delete(tx: &mut Tx, id: ProviderId) -> Result<()> {
-    tx.execute(sql!("DELETE FROM providers WHERE id = $1"), &[&id]).await.map(drop)
+    tx.write(sql!("DELETE FROM providers WHERE id = $1"), &[&id]).await
 }
 
 pub async fn linked_user(conn: &mut Conn, provider: ProviderId, subject: &str) -> Result<Option<UserId>> {

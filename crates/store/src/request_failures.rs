@@ -50,13 +50,12 @@ pub async fn append(tx: &mut Tx, owner: &[u8; 16], failures: &[RequestFailure]) 
     for (number, failure) in (last - count + 1..).zip(failures) {
         let RequestFailure { id, workspace_id, environment_id, client_id, method, route, status, code, reason, .. } =
             failure;
-        tx.execute(
+        tx.write(
             insert,
             &[owner, &number, id, workspace_id, environment_id, client_id, method, route, status, code, reason],
         )
         .await?;
     }
-    tx.execute(sql!("DELETE FROM request_failures WHERE owner_id = $1 AND number <= $2"), &[owner, &(last - MAX_KEPT)])
+    tx.write(sql!("DELETE FROM request_failures WHERE owner_id = $1 AND number <= $2"), &[owner, &(last - MAX_KEPT)])
         .await
-        .map(drop)
 }

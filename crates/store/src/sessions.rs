@@ -45,7 +45,7 @@ pub async fn update(tx: &mut Tx, session: &Session) -> Result<()> {
     let update = sql!(
         "UPDATE sessions SET method = $2, auth_time = $3, ip = $4, user_agent = $5, last_used_at = $6, expires_at = $7 WHERE id = $1"
     );
-    tx.execute(update, &[id, method, auth_time, ip, user_agent, last_used_at, expires_at]).await.map(drop)
+    tx.write(update, &[id, method, auth_time, ip, user_agent, last_used_at, expires_at]).await
 }
 
 /// Ends a session and its grants; those with `offline_access` only if `offline_too`.
@@ -54,6 +54,6 @@ pub async fn delete(tx: &mut Tx, user: UserId, id: SessionId, offline_too: bool)
         return Ok(false);
     }
     let delete = sql!("DELETE FROM grants WHERE user_id = $1 AND session_id = $2 AND (NOT offline OR $3)");
-    tx.execute(delete, &[&user, &id, &offline_too]).await?;
+    tx.write(delete, &[&user, &id, &offline_too]).await?;
     Ok(true)
 }

@@ -27,9 +27,7 @@ pub async fn unrevoked(conn: &mut Conn, environment: EnvironmentId) -> Result<Ve
 }
 
 pub async fn set_status(tx: &mut Tx, id: SigningKeyId, status: KeyStatus, now: Timestamp) -> Result<()> {
-    tx.execute(sql!("UPDATE signing_keys SET status = $2, updated_at = $3 WHERE id = $1"), &[&id, &status, &now])
-        .await
-        .map(drop)
+    tx.write(sql!("UPDATE signing_keys SET status = $2, updated_at = $3 WHERE id = $1"), &[&id, &status, &now]).await
 }
 
 /// A live Environment with a key that has been signing since before `time`.

@@ -26,7 +26,7 @@ pub async fn add(tx: &mut Tx, environment: EnvironmentId, count: &Count, expires
         "INSERT INTO statistics (id, count, expires_at) VALUES ($1, $2, $3)
          ON CONFLICT (id) DO UPDATE SET count = statistics.count + excluded.count"
     );
-    tx.execute(upsert, &[&id(environment, count.hour, &count.name), &count.count, &expires_at]).await.map(drop)
+    tx.write(upsert, &[&id(environment, count.hour, &count.name), &count.count, &expires_at]).await
 }
 
 pub async fn since(conn: &mut Conn, environment: EnvironmentId, hour: u32) -> Result<Vec<Count>> {

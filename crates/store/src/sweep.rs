@@ -79,7 +79,7 @@ pub async fn environment_to_purge(conn: &mut Conn, deleted_before: Timestamp) ->
 /// Deletes a batch of a deleted Environment's rows, and marks it purged once none is left.
 pub async fn purge_batch(tx: &mut Tx, environment: EnvironmentId, now: Timestamp) -> Result<()> {
     tx.lock(environment.as_bytes()).await?;
-    tx.execute(sql!("DELETE FROM webhooks WHERE environment_id = $1"), &[&environment]).await?;
+    tx.write(sql!("DELETE FROM webhooks WHERE environment_id = $1"), &[&environment]).await?;
     let user_ids: Vec<UserId> =
         tx.all(sql!("SELECT id FROM users WHERE environment_id = $1 LIMIT 25"), &[&environment]).await?;
     let client_ids: Vec<ClientId> =
@@ -91,9 +91,9 @@ pub async fn purge_batch(tx: &mut Tx, environment: EnvironmentId, now: Timestamp
         clients::delete(tx, id).await?;
     }
     if user_ids.is_empty() && client_ids.is_empty() {
-        tx.execute(sql!("DELETE FROM providers WHERE environment_id = $1"), &[&environment]).await?;
-        tx.execute(sql!("DELETE FROM signing_keys WHERE environment_id = $1"), &[&environment]).await?;
-        tx.execute(
+        tx.write(sql!("DELETE FROM providers WHERE environment_id = $1"), &[&environment]).await?;
+        tx.write(sql!("DELETE FROM signing_keys WHERE environment_id = $1"), &[&environment]).await?;
+        tx.write(
             sql!("UPDATE environments SET purged_at = $2, settings = '{{}}' WHERE id = $1"),
             &[&environment, &now],
         )

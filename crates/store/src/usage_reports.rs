@@ -6,7 +6,7 @@ use auth_domain::id::ReportId;
 use crate::{Conn, Tx};
 
 pub async fn insert(tx: &mut Tx, id: ReportId, usage: &[u8]) -> Result<()> {
-    tx.execute(sql!("INSERT INTO usage_reports (id, usage) VALUES ($1, $2)"), &[&id, &usage]).await.map(drop)
+    tx.write(sql!("INSERT INTO usage_reports (id, usage) VALUES ($1, $2)"), &[&id, &usage]).await
 }
 
 pub async fn ids_from(conn: &mut Conn, first: ReportId) -> Result<Vec<ReportId>> {

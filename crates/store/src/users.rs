@@ -122,30 +122,30 @@ pub async fn update(tx: &mut Tx, user: &User) -> Result<()> {
 }
 
 pub async fn note_sign_in(tx: &mut Tx, id: UserId, now: Timestamp) -> Result<()> {
-    tx.execute(sql!("UPDATE users SET last_sign_in_at = $2 WHERE id = $1"), &[&id, &now]).await.map(drop)
+    tx.write(sql!("UPDATE users SET last_sign_in_at = $2 WHERE id = $1"), &[&id, &now]).await
 }
 
 pub async fn note_passkey_offer(tx: &mut Tx, id: UserId, now: Timestamp) -> Result<()> {
-    tx.execute(sql!("UPDATE users SET passkey_offered_at = $2 WHERE id = $1"), &[&id, &now]).await.map(drop)
+    tx.write(sql!("UPDATE users SET passkey_offered_at = $2 WHERE id = $1"), &[&id, &now]).await
 }
 
 /// Gives the sessions that ended.
 pub async fn end_sign_ins(tx: &mut Tx, id: UserId) -> Result<Vec<SessionId>> {
     let sessions = tx.all(sql!("DELETE FROM sessions WHERE user_id = $1 RETURNING id"), &[&id]).await?;
-    tx.execute(sql!("DELETE FROM grants WHERE user_id = $1"), &[&id]).await?;
+    tx.write(sql!("DELETE FROM grants WHERE user_id = $1"), &[&id]).await?;
     Ok(sessions)
 }
 
 /// Removes every way to sign in but the address.
 pub async fn remove_credentials(tx: &mut Tx, id: UserId) -> Result<()> {
-    tx.execute(sql!("DELETE FROM passkeys WHERE user_id = $1"), &[&id]).await?;
-    tx.execute(sql!("DELETE FROM identities WHERE user_id = $1"), &[&id]).await.map(drop)
+    tx.write(sql!("DELETE FROM passkeys WHERE user_id = $1"), &[&id]).await?;
+    tx.write(sql!("DELETE FROM identities WHERE user_id = $1"), &[&id]).await
 }
 
 pub async fn delete(tx: &mut Tx, id: UserId) -> Result<()> {
     remove_credentials(tx, id).await?;
     end_sign_ins(tx, id).await?;
-    tx.execute(sql!("DELETE FROM users WHERE id = $1"), &[&id]).await.map(drop)
+    tx.write(sql!("DELETE FROM users WHERE id = $1"), &[&id]).await
 }
 
 pub async fn count(conn: &mut Conn, environment: EnvironmentId) -> Result<u64> {

@@ -48,11 +48,11 @@ pub async fn list(conn: &mut Conn, environment: EnvironmentId, page: Page) -> Re
 pub async fn update(tx: &mut Tx, webhook: &Webhook) -> Result<()> {
     let Webhook { id, url, events, disabled, updated_at, .. } = webhook;
     let update = sql!("UPDATE webhooks SET url = $2, events = $3, disabled = $4, updated_at = $5 WHERE id = $1");
-    tx.execute(update, &[id, url, events, disabled, updated_at]).await.map(drop)
+    tx.write(update, &[id, url, events, disabled, updated_at]).await
 }
 
 pub async fn delete(tx: &mut Tx, id: WebhookId) -> Result<()> {
-    tx.execute(sql!("DELETE FROM webhooks WHERE id = $1"), &[&id]).await.map(drop)
+    tx.write(sql!("DELETE FROM webhooks WHERE id = $1"), &[&id]).await
 }
 
 pub async fn find_delivery(conn: &mut Conn, webhook: WebhookId, id: DeliveryId) -> Result<Option<Delivery>> {
@@ -108,12 +108,8 @@ pub async fn record_attempt(tx: &mut Tx, delivery: &Delivery, claimed_until: Tim
         "UPDATE deliveries SET status = $2, attempts = $3, next_attempt_at = $4, last_attempt_at = $5, last_status = $6, last_error = $7
          WHERE id = $1 AND next_attempt_at = $8"
     );
-    tx.execute(
-        update,
-        &[id, status, attempts, next_attempt_at, last_attempt_at, last_status, last_error, &claimed_until],
-    )
-    .await
-    .map(drop)
+    tx.write(update, &[id, status, attempts, next_attempt_at, last_attempt_at, last_status, last_error, &claimed_until])
+        .await
 }
 
 pub async fn requeue(tx: &mut Tx, webhook: WebhookId, id: DeliveryId, now: Timestamp) -> Result<Option<Delivery>> {

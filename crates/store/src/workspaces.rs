@@ -15,5 +15,5 @@ pub async fn list(conn: &mut Conn, page: Page) -> Result<Vec<Workspace>> {
 }
 
 pub async fn rename(tx: &mut Tx, id: WorkspaceId, name: &str) -> Result<()> {
-    tx.execute(sql!("UPDATE workspaces SET name = $2 WHERE id = $1"), &[&id, &name]).await.map(drop)
+    tx.write(sql!("UPDATE workspaces SET name = $2 WHERE id = $1"), &[&id, &name]).await
 }

@@ -220,17 +220,28 @@ async fn a_plain_read_does_not_see_an_open_transaction() {
 #[tokio::test]
 async fn after_a_failed_statement_a_transaction_commits_only_from_a_savepoint() {
     let (database, db) = migrated().await;
-    database.sabotage("INSERT", "meta").await;
+    database.sabotage("UPDATE", "counters").await;
     for recovers in [false, true] {
         let mut tx = db.begin().await.unwrap();
         increment(&mut tx, 1).await;
-        tx.savepoint().await.unwrap();
+        tx.savepoint().unwrap();
         increment(&mut tx, 2).await;
-        assert!(meta::set(&mut tx, "name", b"value").await.is_err());
+        assert!(counters::increment(&mut tx, &1_u128.to_be_bytes(), Timestamp(0), Timestamp(1)).await.is_err());
         if recovers {
-            tx.rollback_to_savepoint().await.unwrap();
+            tx.rollback_to_savepoint().unwrap();
         }
         assert_eq!(tx.commit().await.is_ok(), recovers);
         assert_eq!((committed_count(&db, 1).await, committed_count(&db, 2).await), (i64::from(recovers), 0));
     }
+}
+
+#[tokio::test]
+async fn a_failed_write_whose_result_is_not_read_fails_the_commit() {
+    let (database, db) = migrated().await;
+    database.sabotage("INSERT", "meta").await;
+    let mut tx = db.begin().await.unwrap();
+    increment(&mut tx, 1).await;
+    drop(meta::set(&mut tx, "name", b"value").await);
+    assert!(tx.commit().await.is_err());
+    assert_eq!(committed_count(&db, 1).await, 0);
 }

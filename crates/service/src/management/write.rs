@@ -129,7 +129,7 @@ async fn begin(at: &Target<'_>, keyed: Option<&Keyed>, fresh_keys: usize) -> Res
         if let Some(replayed) = keyed.replay(at, &mut tx).await.transpose() {
             return tx.finish(replayed).await.map(Begun::Replay);
         }
-        tx.savepoint().await?;
+        tx.savepoint()?;
     }
     Ok(Begun::Write(Write { tx, fresh_keys, changed: Vec::new() }, turn))
 }
@@ -139,7 +139,7 @@ async fn conclude(at: &Target<'_>, write: Write, keyed: Option<&Keyed>, outcome:
     let answer = match outcome {
         Ok(answer) => answer,
         Err(refusal) if keyed.is_some() && !refusal.is_fault() => {
-            tx.rollback_to_savepoint().await?;
+            tx.rollback_to_savepoint()?;
             changed.clear();
             at.call.note_failure(&refusal);
             let problem = Problem::new(&refusal, at.call.id, &at.app.config.public_url);

@@ -13,7 +13,9 @@ fn is_null(cell: &str) -> bool {
 }
 
 fn needs_escape(value: &str) -> bool {
-    value.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r', '\'']) || is_null(value)
+    value.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r', '\''])
+        || is_null(value)
+        || looks_reformatted(value)
 }
 
 /// Where the list separator is a semicolon, a spreadsheet begins a new cell after each one, quoted or not.
@@ -67,14 +69,21 @@ pub(super) fn text(value: &Json) -> Read<&str> {
     }
 }
 
+/// As in `1001.0` or `1.23E+17`: what a spreadsheet makes of a numeric id.
+pub(super) fn looks_reformatted(cell: &str) -> bool {
+    let has_decimals = cell.split_once(['.', ',']).is_some_and(|(_, decimals)| matches!(decimals, "0" | "00"));
+    (has_decimals || cell.contains("E+") || cell.contains("e+")) && cell.replace(',', ".").parse::<f64>().is_ok()
+}
+
+pub(super) fn reformatted(id: &str) -> String {
+    format!("is {id}, a number that was reformatted on its way here. Export it again, and keep the column as text")
+}
+
 pub(super) fn subject(value: &Json) -> Read<&str> {
-    let text = text(value)?;
-    if text.contains("E+") && text.replace(',', ".").parse::<f64>().is_ok() {
-        return Err(format!(
-            "is {text}, a number that a spreadsheet has rounded. Export it again, and keep the column as text"
-        ));
+    match value {
+        Json::Number(digits) if looks_reformatted(digits.get()) => Err(reformatted(digits.get())),
+        _ => text(value),
     }
-    Ok(text)
 }
 
 pub(super) fn flag(value: &Json) -> Read<bool> {

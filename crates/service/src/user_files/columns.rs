@@ -117,13 +117,15 @@ impl Columns {
 
     /// Whether the file gives old ids, and yet this row has none.
     pub fn lacks_subject(&self, user: &Result<Json>) -> bool {
-        self.meanings.contains(&Some(Meaning::Subject)) && user.as_ref().is_ok_and(|user| user.get("subject").is_none())
+        self.subject().is_some() && user.as_ref().is_ok_and(|user| user.get("subject").is_none())
     }
 
-    /// The columns of the address and the subject.
-    pub fn identifying(&self) -> impl Iterator<Item = usize> {
-        (0..self.meanings.len())
-            .filter(|&index| matches!(self.meanings[index], Some(Meaning::Email | Meaning::Subject)))
+    pub fn email(&self) -> Option<usize> {
+        self.meanings.iter().position(|meaning| *meaning == Some(Meaning::Email))
+    }
+
+    pub fn subject(&self) -> Option<usize> {
+        self.meanings.iter().position(|meaning| *meaning == Some(Meaning::Subject))
     }
 
     /// A row as the import's JSON. Anything of it that cannot be read fails the whole row.

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::io::{self, BufRead, Read};
 
-use auth_domain::Result;
 use auth_domain::json::Json;
 use auth_domain::time::Timestamp;
+use auth_domain::{Error, Result};
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::columns::Columns;
@@ -124,6 +124,13 @@ fn user(columns: &Columns, row: &StringRecord, delimiter: u8, now: Timestamp) ->
             "a quote here is not closed, and has swallowed the rows after it; those are not imported",
         ));
     }
-    let all_are_escaped = columns.identifying().filter_map(|index| row.get(index)).any(cells::is_escaped_needlessly);
+    let cell = |index: Option<usize>| index.and_then(|index| row.get(index)).unwrap_or_default().trim();
+    if let Some(index) = columns.subject().filter(|&index| cells::looks_reformatted(cell(Some(index)))) {
+        return Err(Error::invalid_field(
+            format!("/{}", columns.headers[index]),
+            cells::reformatted(cell(Some(index))),
+        ));
+    }
+    let all_are_escaped = [columns.email(), columns.subject()].map(cell).into_iter().any(cells::is_escaped_needlessly);
     columns.user(row.iter().map(|cell| cells::unescape(cell, all_are_escaped)), now)
 }

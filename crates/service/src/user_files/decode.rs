@@ -51,8 +51,7 @@ impl<R: BufRead> Decoded<R> {
         self.line += self.text[..nul.unwrap_or(self.text.len())].matches('\n').count();
         if nul.is_some() || matches!(result, DecoderResult::Malformed(..)) {
             let (line, name) = (self.line, self.decoder.encoding().name());
-            let advice =
-                "Name the file's encoding with --encoding, such as --encoding shift_jis; save a workbook as CSV first";
+            let advice = "Name the file's encoding with --encoding, such as --encoding shift_jis; unpack an archive, and save a workbook as CSV, first";
             return Err(io::Error::new(
                 io::ErrorKind::InvalidData,
                 format!("line {line} is not {name} text. {advice}"),

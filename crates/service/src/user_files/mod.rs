@@ -75,6 +75,7 @@ pub fn read_rows(
         Some(b'[') => json_rows::read_array(whole, now, take),
         Some(b'{') => json_rows::read_lines(whole, now, take),
         None if named.is_some_and(|format| format != Format::Csv) => Ok(Leftovers::default()),
+        Some(_) if named.is_some() => Err(unreadable("it is named as JSON, but does not begin with [ or {")),
         _ => csv_rows::read(&start, whole, now, take),
     }
 }

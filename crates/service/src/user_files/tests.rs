@@ -89,6 +89,7 @@ fn other_products_exports_are_understood() {
 fn bad_rows_are_reported_on_the_line_where_they_begin() {
     let csv = "Title\n\nemail,id,note,created_at\nbad\n\na@example.com,1,\"two\nlines\"\nb@example.com,1.23E+17\nc@example.com,3,,01/02/2024\nd@example.com,4,,,extra\ne@example.com,5,\"open\nf@example.com,6,,\n";
     assert_eq!(failing_lines(csv), [4, 8, 9, 10, 11]);
+    assert_eq!(failing_lines("email,id\na@example.com,1001.0\nb@example.com,v1.0\n"), [2]);
     assert_eq!(failing_lines(&csv.replace('\n', "\r\n")), [4, 8, 9, 10, 11]);
     assert_eq!(failing_lines("{\"email\":\"a@example.com\"}\n\n{broken\n{\"email\":5}\n"), [3, 4]);
     assert_eq!(failing_lines("[\n {\"email\":\"a@example.com\"},\n {\n  \"email\":\"bad\"\n }\n]"), [3]);

@@ -150,14 +150,24 @@ impl Tx {
         self.run(sql, params, &mut |_| Ok(())).await
     }
 
+    /// A statement that is expected to succeed, and whose result is not needed. On PostgreSQL it travels
+    /// with the next one, or with the commit, which then reports its failure.
+    pub(crate) async fn write(&mut self, sql: &'static Sql, params: Params<'_>) -> Result<()> {
+        match &mut self.0.link {
+            Link::Postgres(tx) if !self.0.poisoned => {
+                Box::pin(tx.defer(sql, params)).await.inspect_err(|_| self.0.poisoned = true)
+            }
+            _ => self.execute(sql, params).await.map(drop),
+        }
+    }
+
     /// Inserts a row; `false` if a unique index already holds one like it.
     pub async fn try_insert<R: Record>(&mut self, record: &R) -> Result<bool> {
-        Ok(self.execute(R::insert_sql(), &record.values()).await? == 1)
+        Ok(self.execute(R::insert_unless_taken_sql(), &record.values()).await? == 1)
     }
 
     pub async fn insert<R: Record>(&mut self, record: &R) -> Result<()> {
-        let inserted = self.try_insert(record).await?;
-        if inserted { Ok(()) } else { Err(Error::internal(format!("a new row of {} met an old one", R::TABLE))) }
+        self.write(R::insert_sql(), &record.values()).await
     }
 
     /// Runs a migration, without the usual time limit.
@@ -172,7 +182,7 @@ impl Tx {
 
     /// Lets SQLite keep a bulk write's pages in memory until its commit.
     pub fn expect_bulk_writes(&mut self) -> Result<()> {
-        if let Link::Sqlite(tx) = &mut self.0.link { tx.script("PRAGMA cache_size = -49152") } else { Ok(()) }
+        if let Link::Sqlite(tx) = &mut self.0.link { tx.script("PRAGMA cache_size = -32768") } else { Ok(()) }
     }
 
     pub(crate) fn lift_time_limit(&mut self) {
@@ -181,33 +191,34 @@ impl Tx {
         }
     }
 
-    /// Waits for every other transaction that locked `key`, and holds it to the end of this one.
+    /// Makes what follows wait for every other transaction that locked `key`, and holds it to the end.
     /// It is for things that have no row to lock yet.
     pub async fn lock(&mut self, key: &[u8; 16]) -> Result<()> {
         if self.db.is_shared() {
             // An id is random in its second half.
             let key = i64::from_be_bytes(auth_domain::crypto::leading(&key[8..]));
-            self.execute(sql!("SELECT pg_advisory_xact_lock($1)"), &[&key]).await?;
+            self.write(sql!("SELECT pg_advisory_xact_lock($1)"), &[&key]).await?;
         }
         Ok(())
     }
 
-    pub async fn savepoint(&mut self) -> Result<()> {
-        self.control("SAVEPOINT part").await
+    pub fn savepoint(&mut self) -> Result<()> {
+        self.control("SAVEPOINT part")
     }
 
-    pub async fn rollback_to_savepoint(&mut self) -> Result<()> {
-        self.control("ROLLBACK TO part").await?;
+    pub fn rollback_to_savepoint(&mut self) -> Result<()> {
+        self.control("ROLLBACK TO part")?;
         self.0.poisoned = false;
         Ok(())
     }
 
-    async fn control(&mut self, statement: &'static str) -> Result<()> {
+    fn control(&mut self, statement: &'static str) -> Result<()> {
         match &mut self.0.link {
-            Link::Sqlite(tx) => tx.control(statement),
-            Link::Postgres(tx) => Box::pin(tx.script(statement)).await,
+            Link::Sqlite(tx) => tx.control(statement)?,
+            Link::Postgres(tx) => tx.defer_script(statement),
             Link::Read => unreachable!("a Tx is made with a transaction"),
         }
+        Ok(())
     }
 
     /// Returns once the changes are durable.

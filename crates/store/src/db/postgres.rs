@@ -6,7 +6,7 @@ use auth_domain::{Error, Result};
 use bytes::BytesMut;
 use deadpool_postgres::{Manager, Object, Pool, PoolError};
 use futures_util::TryStreamExt;
-use futures_util::future::join;
+use futures_util::future::{join, join_all};
 use tokio::time::timeout;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
@@ -15,6 +15,9 @@ use super::value::Columns;
 use super::{OnRow, PATIENCE, Params, Row, Sql, Value, checked, postgres_tls, timed_out, unique_violation};
 
 const LONG_PATIENCE: Duration = Duration::from_hours(24);
+
+/// Few enough that `join_all` polls them as a plain list.
+const MAX_WAITING_STEPS: usize = 20;
 
 /// The time-outs end the transactions of a node that froze or gave up, so that its locks hold no
 /// other node. They are set per transaction, which is all that PgBouncer keeps apart.
@@ -52,7 +55,12 @@ impl Database {
     }
 
     pub(super) async fn begin(&self) -> Result<Box<Transaction>> {
-        Ok(Box::new(Transaction { lease: self.connection().await?, begun: false, patience: PATIENCE }))
+        Ok(Box::new(Transaction {
+            lease: self.connection().await?,
+            begun: false,
+            waiting: Vec::new(),
+            patience: PATIENCE,
+        }))
     }
 }
 
@@ -76,9 +84,16 @@ impl Drop for Lease {
     }
 }
 
+/// A statement whose result nobody reads, held back to travel with the next one that is waited for.
+enum Step {
+    Script(&'static str),
+    Statement(&'static Sql, Vec<Value<'static>>),
+}
+
 pub(super) struct Transaction {
     lease: Lease,
     begun: bool,
+    waiting: Vec<Step>,
     patience: Duration,
 }
 
@@ -87,38 +102,74 @@ impl Transaction {
         self.patience = LONG_PATIENCE;
     }
 
-    /// Whether `BEGIN` has yet to be sent. It travels with the first statement, to save a round trip.
-    fn take_begin(&mut self) -> bool {
-        self.lease.reusable = false;
-        !std::mem::replace(&mut self.begun, true)
+    pub(super) fn defer_script(&mut self, script: &'static str) {
+        self.waiting.push(Step::Script(script));
     }
 
-    async fn after_begin<T>(&self, begin: bool, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let begun = async {
-            let statement = if self.patience == PATIENCE { BEGIN } else { "BEGIN ISOLATION LEVEL READ COMMITTED" };
-            if begin { self.lease.client().batch_execute(statement).await.map_err(failure) } else { Ok(()) }
+    pub(super) async fn defer(&mut self, sql: &'static Sql, params: Params<'_>) -> Result<()> {
+        if self.waiting.len() >= MAX_WAITING_STEPS {
+            return self.run(sql, params, &mut |_| Ok(())).await.map(drop);
+        }
+        let values = params.iter().map(|param| checked(param).map(Value::into_owned)).collect::<Result<_>>()?;
+        self.waiting.push(Step::Statement(sql, values));
+        Ok(())
+    }
+
+    fn take_waiting(&mut self) -> Vec<Step> {
+        self.lease.reusable = false;
+        let begin = if self.patience == PATIENCE { BEGIN } else { "BEGIN ISOLATION LEVEL READ COMMITTED" };
+        let begin = (!std::mem::replace(&mut self.begun, true)).then_some(Step::Script(begin));
+        begin.into_iter().chain(self.waiting.drain(..)).collect()
+    }
+
+    /// Sends the steps and the work in one round trip.
+    async fn after<T>(&self, steps: &[Step], work: impl Future<Output = Result<T>>) -> Result<T> {
+        let client = self.lease.client();
+        let pipeline = async {
+            // A statement that had yet to be prepared would be overtaken by those behind it.
+            for step in steps {
+                if let Step::Statement(sql, _) = step {
+                    client.prepare_cached(&sql.postgres).await.map_err(failure)?;
+                }
+            }
+            // These are polled in order, and the driver sends requests in the order of their first poll.
+            let (earlier, outcome) = join(join_all(steps.iter().map(|step| step.send(client))), work).await;
+            earlier.into_iter().collect::<Result<()>>().and(outcome)
         };
-        // `join` polls in order, and the driver sends requests in the order of their first poll.
-        let (begun, outcome) = timeout(self.patience, join(begun, work)).await.map_err(timed_out)?;
-        begun.and(outcome)
+        timeout(self.patience, pipeline).await.map_err(timed_out)?
     }
 
     pub(super) async fn run(&mut self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
-        let begin = self.take_begin();
-        self.after_begin(begin, run(self.lease.client(), sql, params, on_row)).await
+        let steps = self.take_waiting();
+        self.after(&steps, run(self.lease.client(), sql, params, on_row)).await
     }
 
     pub(super) async fn script(&mut self, script: &str) -> Result<()> {
-        let begin = self.take_begin();
-        self.after_begin(begin, async { self.lease.client().batch_execute(script).await.map_err(failure) }).await
+        let steps = self.take_waiting();
+        self.after(&steps, async { self.lease.client().batch_execute(script).await.map_err(failure) }).await
     }
 
     pub(super) async fn end(mut self: Box<Self>, commit: bool) -> Result<()> {
-        if self.begun {
+        if !commit {
+            self.waiting.clear();
+        }
+        if self.begun || !self.waiting.is_empty() {
             self.script(if commit { "COMMIT" } else { "ROLLBACK" }).await?;
             self.lease.reusable = true;
         }
         Ok(())
+    }
+}
+
+impl Step {
+    async fn send(&self, client: &Object) -> Result<()> {
+        match self {
+            Self::Script(script) => client.batch_execute(script).await.map_err(failure),
+            Self::Statement(sql, values) => {
+                let statement = client.prepare_cached(&sql.postgres).await.map_err(failure)?;
+                client.execute_raw(&statement, values).await.map(drop).map_err(failure)
+            }
+        }
     }
 }
 

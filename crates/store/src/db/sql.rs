@@ -8,9 +8,10 @@ pub struct Sql {
 
 impl Sql {
     /// Takes PostgreSQL's spelling. SQLite numbers `$N` by first appearance, so it gets `?N`; and
-    /// with one writer at a time it needs no row locks.
+    /// with one writer at a time it needs no row locks. What stands in a comment is for SQLite alone.
     pub fn new(text: String) -> Self {
         let sqlite = text.replace('$', "?").replace(" FOR UPDATE SKIP LOCKED", "").replace(" FOR UPDATE", "");
+        let sqlite = sqlite.replace("/* ", "").replace(" */", "");
         Self { postgres: text, sqlite, may_scan: false }
     }
 
@@ -71,12 +72,11 @@ macro_rules! record {
             const COLUMNS: &'static [&'static str] = &[$(stringify!($field)),+];
 
             fn insert_sql() -> &'static $crate::db::Sql {
-                sql!(
-                    "INSERT INTO {} ({}) VALUES ({}) ON CONFLICT DO NOTHING",
-                    $table,
-                    <$record>::COLUMNS.join(", "),
-                    $crate::db::placeholders(1, <$record>::COLUMNS.len())
-                )
+                sql!("{}", <$record>::insert_text())
+            }
+
+            fn insert_unless_taken_sql() -> &'static $crate::db::Sql {
+                sql!("{} ON CONFLICT DO NOTHING", <$record>::insert_text())
             }
 
             fn values(&self) -> Vec<&dyn $crate::db::ToValue> {

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use auth_domain::{Error, Result};
 use rusqlite::backup::{Backup, StepResult};
+use rusqlite::config::DbConfig;
 use rusqlite::types::{Null, ValueRef};
 use rusqlite::{Connection, ErrorCode, ffi};
 use tokio::sync::{Mutex, OwnedMutexGuard, watch};
@@ -55,7 +56,7 @@ impl Writer {
 pub(super) struct Database {
     path: PathBuf,
     writer: Arc<Mutex<Writer>>,
-    batch_opened: mpsc::Sender<()>,
+    batch_ready: mpsc::Sender<()>,
     readers: parking_lot::Mutex<Vec<Connection>>,
 }
 
@@ -78,14 +79,14 @@ impl Database {
             .map_err(failure)?;
 
         let writer = Arc::new(Mutex::new(Writer { connection, batch: None }));
-        let (batch_opened, batches) = mpsc::channel();
+        let (batch_ready, batches) = mpsc::channel();
         let committer = Arc::clone(&writer);
         std::thread::Builder::new()
             .name("sqlite-commit".to_owned())
             // The mutex is fair, so all who already wait for it join the batch first.
             .spawn(move || batches.iter().for_each(|()| committer.blocking_lock().close("COMMIT")))
             .map_err(Error::internal)?;
-        Ok(Self { path: path.to_owned(), writer, batch_opened, readers: parking_lot::Mutex::default() })
+        Ok(Self { path: path.to_owned(), writer, batch_ready, readers: parking_lot::Mutex::default() })
     }
 
     pub(super) fn read(&self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
@@ -108,10 +109,7 @@ impl Database {
             let first = writer.batch.is_none();
             while writer.batch.is_none() {
                 match try_control(&writer.connection, "BEGIN IMMEDIATE") {
-                    Ok(()) => {
-                        writer.batch = Some(watch::Sender::new(None));
-                        self.batch_opened.send(()).map_err(Error::internal)?;
-                    }
+                    Ok(()) => writer.batch = Some(watch::Sender::new(None)),
                     // Another process, such as an operator's command, is writing.
                     Err(error) if is_busy(&error) => tokio::time::sleep(BUSY_PAUSE).await,
                     Err(error) => return Err(failure(error)),
@@ -121,7 +119,11 @@ impl Database {
             if !first {
                 control(&writer.connection, "SAVEPOINT member").inspect_err(|error| writer.abandon(error))?;
             }
-            Ok(Transaction { writer: Some(writer), batch, first })
+            let opener = first.then(|| Opener {
+                changes_before: Some(writer.connection.total_changes()),
+                committer: self.batch_ready.clone(),
+            });
+            Ok(Transaction { writer: Some(writer), batch, opener, has_part: false })
         })
         .await
         .map_err(timed_out)?
@@ -158,8 +160,15 @@ impl Database {
 pub(super) struct Transaction {
     writer: Option<OwnedMutexGuard<Writer>>,
     batch: watch::Receiver<BatchOutcome>,
-    /// The member that opened its batch needs no savepoint, which would keep a copy of each page it changes.
-    first: bool,
+    opener: Option<Opener>,
+    has_part: bool,
+}
+
+/// The member that opened its batch needs no savepoint, which would keep a copy of each page it changes.
+struct Opener {
+    /// `None` after a script, whose changes to the schema are not counted.
+    changes_before: Option<u64>,
+    committer: mpsc::Sender<()>,
 }
 
 impl Transaction {
@@ -179,22 +188,31 @@ impl Transaction {
     }
 
     pub(super) fn control(&mut self, statement: &'static str) -> Result<()> {
+        self.has_part = true;
         self.with_connection(|connection| control(connection, statement))
     }
 
     pub(super) fn script(&mut self, script: &str) -> Result<()> {
+        self.opener.iter_mut().for_each(|opener| opener.changes_before = None);
         self.with_connection(|connection| connection.execute_batch(script).map_err(failure))
     }
 
     fn leave(&mut self, keep: bool) {
         let Some(mut writer) = self.writer.take().filter(|writer| writer.batch.is_some()) else { return };
-        let statements: &[_] = match (self.first, keep) {
-            (true, true) => &[],
-            (true, false) => return writer.close("ROLLBACK"),
-            (false, true) => &["RELEASE member"],
-            (false, false) => &["ROLLBACK TO member", "RELEASE member"],
+        let statements: &[_] = match (&self.opener, keep) {
+            (Some(_), false) => return writer.close("ROLLBACK"),
+            // With nothing to make durable there is no fsync to wait for, and so no need of the thread.
+            (Some(opener), true) if opener.changes_before == Some(writer.connection.total_changes()) => {
+                return writer.close("COMMIT");
+            }
+            (Some(_), true) if self.has_part => &["RELEASE part"],
+            (Some(_), true) => &[],
+            (None, true) => &["RELEASE member"],
+            (None, false) => &["ROLLBACK TO member", "RELEASE member"],
         };
-        if let Err(error) = statements.iter().try_for_each(|statement| control(&writer.connection, statement)) {
+        let left = statements.iter().try_for_each(|statement| control(&writer.connection, statement));
+        let woken = self.opener.iter().try_for_each(|opener| opener.committer.send(()).map_err(Error::internal));
+        if let Err(error) = left.and(woken) {
             writer.abandon(&error);
         }
     }
@@ -218,6 +236,8 @@ impl Drop for Transaction {
 
 fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path).map_err(failure)?;
+    // Otherwise a statement is compiled again whenever a value such as its LIMIT is bound.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true).map_err(failure)?;
     connection.set_prepared_statement_cache_capacity(256);
     Ok(connection)
 }

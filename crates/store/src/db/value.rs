@@ -78,7 +78,18 @@ pub trait Record: FromRow + Sync {
 
     fn insert_sql() -> &'static Sql;
 
+    fn insert_unless_taken_sql() -> &'static Sql;
+
     fn values(&self) -> Vec<&dyn ToValue>;
+
+    fn insert_text() -> String {
+        format!(
+            "INSERT INTO {} ({}) VALUES {}",
+            Self::TABLE,
+            Self::COLUMNS.join(", "),
+            super::tuples(1, Self::COLUMNS.len())
+        )
+    }
 
     /// The columns with their table's name, for a join.
     fn qualified_columns() -> String {
@@ -92,14 +103,20 @@ impl ToValue for Value<'_> {
     }
 }
 
+impl Value<'_> {
+    pub(super) fn into_owned(self) -> Value<'static> {
+        match self {
+            Self::Null => Value::Null,
+            Self::Integer(number) => Value::Integer(number),
+            Self::Text(text) => Value::Text(text.into_owned().into()),
+            Self::Bytes(bytes) => Value::Bytes(bytes.into_owned().into()),
+        }
+    }
+}
+
 impl FromValue for Value<'static> {
     fn from_value(value: Value<'_>) -> Option<Self> {
-        Some(match value {
-            Value::Null => Value::Null,
-            Value::Integer(number) => Value::Integer(number),
-            Value::Text(text) => Value::Text(text.into_owned().into()),
-            Value::Bytes(bytes) => Value::Bytes(bytes.into_owned().into()),
-        })
+        Some(value.into_owned())
     }
 }
 

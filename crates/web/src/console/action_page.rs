@@ -9,6 +9,7 @@ use auth_service::management::write::{self, WriteRequest};
 use super::desk::{Desk, text};
 use super::forms::{FormView, Values};
 use super::resource::{Action, Place, WriteFn};
+use super::resource_pages::action_links;
 use super::screen::{Block, Link, Screen};
 use crate::respond::{self, Response};
 
@@ -83,11 +84,14 @@ async fn screen(
     if let Some((extras, object)) = action.extras.zip(object) {
         blocks.extend(extras(desk, at, object).await?);
     }
+    let mut removal = action_links(desk, place.resource, place.resource.item_actions, &place.resource.item_path(), "");
+    removal.retain(|link| link.dangerous && action.name == "edit");
     let subject =
         object.map_or_else(|| desk.page.t("console-back"), |object| text(object, place.resource.columns[0]).to_owned());
     Ok(Screen {
         lead: desk.page.t_if_any(&format!("{id}-lead")),
         back: Some(Link::new(subject, origin)),
+        actions: removal,
         ..Screen::new(desk.page.t(&id), blocks)
     })
 }
@@ -125,6 +129,7 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
             let next = match action.name {
                 "delete" => desk.href(&resource.listed_at(), ""),
                 "new" => desk.href(&resource.item_path(), text(&reply, "id")),
+                _ if action.extras.is_some() => desk.exchange.head.uri.path().to_owned(),
                 _ => origin(desk, place),
             };
             respond::redirect(format!("{}{next}?done=1", desk.exchange.app.config.public_url))

@@ -129,7 +129,15 @@ impl<'a> Desk<'a> {
     }
 
     fn text_cell(&self, field: &str, text: &str) -> Cell {
-        let is_id = field.ends_with("_id") && text.split_once('_').is_some_and(|(_, rest)| rest.len() == 26);
+        let is_id = field.ends_with("_id")
+            && text.split_once('_').is_some_and(|(kind, rest)| kind != "mail" && rest.len() == 26);
+        let environment = self
+            .environments
+            .iter()
+            .find(|environment| field == "environment_id" && environment.id.to_string() == text);
+        if let Some(environment) = environment {
+            return Cell::Link(Link::new(&environment.name, self.in_workspace(&format!("/environments/{text}"))));
+        }
         match Timestamp::parse(text).filter(|_| field.ends_with("_at") || field.ends_with("_time")) {
             Some(time) => Cell::Time(time),
             None if is_id => Cell::Id(Link::new(text, self.search_for(text))),

@@ -188,6 +188,9 @@ impl FieldView {
         };
         let pointer = format!("/{}", name.replace('.', "/"));
         let errors = errors.iter().filter_map(|error| match error.pointer.strip_prefix(&pointer)? {
+            "" if error.detail.starts_with("must") || error.detail.starts_with("is ") => {
+                Some(format!("This {}.", error.detail))
+            }
             "" => Some(error.detail.clone()),
             inner => {
                 let inner = inner.strip_prefix('/')?;
@@ -195,7 +198,7 @@ impl FieldView {
                     .parse()
                     .ok()
                     .and_then(|index| value.lines().filter(|line| !line.trim().is_empty()).nth(index));
-                Some(format!("{} {}", item.unwrap_or(inner), error.detail))
+                Some(format!("“{}” {}.", item.unwrap_or(inner), error.detail))
             }
         });
         let hint = desk.page.t_if_any(&format!("{resource}-hint-{}", name.replace('.', "-")));

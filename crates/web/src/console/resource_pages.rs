@@ -24,7 +24,13 @@ pub(super) async fn show(desk: &Desk<'_>) -> Result<Response> {
     desk.respond(200, &screen)
 }
 
-fn action_links(desk: &Desk<'_>, resource: &Resource, actions: &[Action], path: &str, id: &str) -> Vec<Link> {
+pub(super) fn action_links(
+    desk: &Desk<'_>,
+    resource: &Resource,
+    actions: &[Action],
+    path: &str,
+    id: &str,
+) -> Vec<Link> {
     let link = |action: &Action| Link {
         label: desk.page.t(&format!("{}-{}", resource.name, action.name)),
         href: desk.href(&format!("{path}/{}", action.name), id),
@@ -108,11 +114,12 @@ async fn item(desk: &Desk<'_>, at: &Target<'_>, resource: &Resource, object: &Js
         Some(extras) => extras(desk, at, object).await?,
         None => Vec::new(),
     };
-    // A history is long, and goes last; everything else that is extra leads the page.
+    // An Environment's page is its overview, whose settings the sidebar leads to.
+    let is_overview = resource.name == "environments";
     let (histories, mut blocks): (Vec<_>, Vec<_>) =
-        extras.into_iter().partition(|block| matches!(block, Block::Table(_)));
+        extras.into_iter().partition(|block| matches!(block, Block::Table(_)) && !is_overview);
     let mut lists = Vec::new();
-    for child in resource.children().filter(|child| child.inline) {
+    for child in resource.children().filter(|child| child.inline && text(object, "type") != "public") {
         let (table, next) = table(desk, at, child, &query([("limit", INLINE_ROWS)])).await?;
         let more = next.map(|_| Link::new(desk.page.t("console-show-all"), desk.href(&child.list_path(), "")));
         lists.push(Block::Table(Table {
@@ -122,15 +129,18 @@ async fn item(desk: &Desk<'_>, at: &Target<'_>, resource: &Resource, object: &Js
             ..table
         }));
     }
-    let position = if resource.parent.is_some() { 0 } else { lists.len() };
-    lists.insert(position, facts(desk, object));
+    lists.insert(if resource.name == "users" { 0 } else { lists.len() }, facts(desk, object));
     blocks.extend(lists.into_iter().chain(histories));
 
     let has_list = resource.list.is_some();
     Ok(Screen {
         back: has_list
             .then(|| Link::new(desk.page.t(&format!("{}-list", resource.name)), desk.href(&resource.listed_at(), ""))),
-        actions: action_links(desk, resource, resource.item_actions, &resource.item_path(), ""),
+        actions: if is_overview {
+            Vec::new()
+        } else {
+            action_links(desk, resource, resource.item_actions, &resource.item_path(), "")
+        },
         ..Screen::new(text(object, resource.columns[0]).to_owned(), blocks)
     })
 }

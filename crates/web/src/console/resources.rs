@@ -168,7 +168,12 @@ pub(super) static RESOURCES: &[Resource] = &[
             Field("since", Time),
             Field("until", Time),
         ],
-        ..Resource::new("workspaces", "audit-events", "event_id", &["type", "created_at", "actor_id", "target_id"])
+        ..Resource::new(
+            "workspaces",
+            "audit-events",
+            "event_id",
+            &["type", "created_at", "actor_id", "target_id", "email"],
+        )
     },
     Resource {
         get: Some(read::<requests::GetRequest>),
