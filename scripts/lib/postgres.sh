@@ -32,6 +32,8 @@ with_postgres() (
   for _ in 1 2 3 4 5; do
     port=$((20000 + RANDOM % 10000))
     options="-p $port -k $folder -c listen_addresses=127.0.0.1 -c max_connections=400"
+    # This server never crashes under test, and syncing each test's schema makes the files slow to write and delete.
+    options+=" -c fsync=off"
     if as_postgres "$bin/pg_ctl" start -s -w -t 120 -D "$folder/data" -l "$folder/log" -o "$options"; then
       TEST_DATABASE_URL="postgres://postgres@127.0.0.1:$port/postgres" "$@"
       exit
