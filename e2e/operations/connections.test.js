@@ -7,6 +7,8 @@ import { ok } from './support/http.js';
 import { createUserHead, head, openConnection } from './support/raw-connection.js';
 import { Scope } from './support/scope.js';
 
+const MIB = 1024 * 1024;
+
 /** Outlives a SIGTERM to the process group, to tell how the server ended. */
 const REPORT_EXIT = ['/bin/sh', '-c', 'trap : TERM; "$@"; echo "exit status $?"', 'sh'];
 
@@ -46,15 +48,22 @@ describe('connections', { concurrency: true, timeout: 60_000 }, () => {
     assert.match(await trickle(node, createUserHead(node, 1000)), /^HTTP\/1.1 400 .*did not arrive within/s);
   });
 
-  test('stalled large bodies past their budget of 32 are shed with 503, and hold up no sign-in', async (t) => {
+  test('stalled large bodies past their budget of 32 MiB are shed with 503, and hold up no sign-in', async (t) => {
     const { node, mail } = await start(t);
-    const connections = await Promise.all(Array.from({ length: 40 }, () => openConnection(node)));
-    connections.forEach(({ socket }) => socket.write(createUserHead(node, 100_000) + ' '.repeat(20_000)));
+    const stall = async () => {
+      const connection = await openConnection(node);
+      const allButOneByte = createUserHead(node, MIB) + ' '.repeat(MIB - 1);
+      await new Promise((sent) => connection.socket.write(allButOneByte, sent));
+      return connection;
+    };
+    const connections = await Promise.all(Array.from({ length: 32 }, stall));
     await node.signIn(await node.createClient('public'), mail);
+    connections.push(await stall());
 
     await waitFor('every answer', () => connections.every(({ received }) => received()));
     const statuses = connections.map(({ received }) => received().split(' ')[1]).sort();
-    assert.deepEqual(statuses, [...Array(32).fill('400'), ...Array(8).fill('503')]);
+    // Should the last body overtake the others, more than one is left waiting.
+    assert.deepEqual([...new Set(statuses)], ['400', '503']);
   });
 
   test('SIGTERM closes idle connections, finishes the request under way, and exits with 0', async (t) => {
