@@ -300,6 +300,51 @@ async fn an_edit_form_does_not_undo_what_was_changed_meanwhile() {
 }
 
 #[tokio::test]
+async fn refusals_are_in_the_language_of_the_page() {
+    let (world, owner) = world_with_owner().await;
+    let send = async |language: &str, path: &str, fields: &[(&str, &str)]| {
+        let browser = owner.browser.sending("accept-language", language);
+        let form = browser.open(&format!("{}{path}", owner.home)).await;
+        browser.submit(&form, path, fields).await
+    };
+
+    let (new_client, long_name) = (format!("/environments/{}/clients/new", world.id), "n".repeat(201));
+    let fields = [("name", long_name.as_str()), ("type", "public"), ("redirect_uris", "<b id=injected>")];
+    assert_eq!(
+        send("ja", &new_client, &fields).await.texts(".field-problem[lang=ja]"),
+        [
+            "200文字以内で入力してください。",
+            "「<b id=injected>」：URI に含まれる空白、引用符、ASCII 以外の文字は、パーセントエンコードしてください。",
+        ]
+    );
+    let english = send("en", &new_client, &fields).await.texts(".field-problem[lang=en]");
+    assert_eq!(english[0], "This must have at most 200 characters.");
+
+    assert_eq!(
+        send("ja", &format!("{}/delete", owner.api_path), &[]).await.texts("[role=alert] [lang=ja]"),
+        ["このワークスペースの最後のオーナーです。先に別のオーナーを追加してください。"]
+    );
+
+    let import = format!("/environments/{}/users/import", world.id);
+    let file = "email,email_verified\nnobody,true\nsomeone@example.com,<b>maybe";
+    assert_eq!(
+        send("ja", &import, &[("users", file)]).await.texts("td [lang=ja]"),
+        [
+            "email：メールアドレスの形式で入力してください（例：name@example.com）。",
+            "email_verified：「<b>maybe」は使えません。true または false を指定してください。",
+        ]
+    );
+    let too_many = format!("[{}]", ["{}"; 1001].join(","));
+    assert_eq!(
+        send("ja", &import, &[("users", too_many.as_str())]).await.texts(".field-problem[lang=ja]"),
+        ["1000行を超えています。分割するか、auth-platform users import を実行してください。"]
+    );
+
+    let from_api = add_member(&world, OWNER, "owner").header("accept-language", "ja").await;
+    assert_eq!(from_api.expect(409)["detail"], "This address is already a member.");
+}
+
+#[tokio::test]
 async fn search_leads_from_each_kind_of_id_to_its_page_and_finds_nothing_foreign() {
     const SHOWN_BY_PARENT: [&str; 6] = ["secrets", "passkeys", "sessions", "grants", "identities", "deliveries"];
     let (world, owner) = world_with_owner().await;

@@ -2,12 +2,14 @@
 
 use auth_domain::error::FieldError;
 use auth_domain::json::Json;
+use auth_domain::locale::Locale;
 use auth_domain::{Code, Error, Result};
 use auth_service::management::Target;
 use auth_service::management::write::{self, WriteRequest};
 
 use super::desk::{Desk, text};
 use super::forms::{FormView, Values};
+use super::messages::Message;
 use super::resource::{Action, Place, WriteFn};
 use super::resource_pages::action_links;
 use super::screen::{Block, Link, Screen};
@@ -16,18 +18,30 @@ use crate::respond::{self, Response};
 /// Why a write was refused, for its form to show.
 pub(super) struct Refusal {
     pub status: u16,
-    pub detail: String,
+    pub detail: Message,
     pub fields: Vec<FieldError>,
 }
 
 impl Refusal {
     pub fn of(desk: &Desk<'_>, error: &Error) -> Self {
         desk.exchange.call.note_failure(error);
+        let locale = desk.page.locale;
         let detail = match error.code {
-            Code::IdempotencyKeyConflict => desk.page.t("console-sent-before"),
-            _ => error.detail.as_deref().unwrap_or_default().to_owned(),
+            Code::IdempotencyKeyConflict => Message { text: desk.page.t("console-sent-before"), locale },
+            _ => Message::new(locale, error.detail.as_deref().unwrap_or_default()),
         };
         Self { status: error.code.status(), detail, fields: error.fields.clone() }
+    }
+
+    /// Where there are fields, `detail` only joins their messages, and so has no translation.
+    pub fn messages(&self, locale: Locale) -> Vec<Message> {
+        if self.fields.is_empty() {
+            return vec![self.detail.clone()];
+        }
+        self.fields
+            .iter()
+            .map(|field| Message::about_item(locale, field.pointer.trim_start_matches('/'), &field.detail))
+            .collect()
     }
 }
 
@@ -57,7 +71,7 @@ pub(super) async fn send(desk: &Desk<'_>, run: WriteFn, body: &Json) -> Result<R
         None => Ok(reply),
         Some(_) => Err(Refusal {
             status: answer.status,
-            detail: text(&reply, "detail").to_owned(),
+            detail: Message::new(desk.page.locale, text(&reply, "detail")),
             fields: reply.get("errors").map_or(&[][..], Json::items).iter().map(field).collect(),
         }),
     })

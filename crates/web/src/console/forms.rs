@@ -10,6 +10,7 @@ use data_encoding::HEXLOWER;
 
 use super::action_page::Refusal;
 use super::desk::Desk;
+use super::messages::Message;
 
 const FIRST_SHOWN: &str = "was.";
 
@@ -145,8 +146,7 @@ pub(super) struct FieldView {
     pub hint: Option<String>,
     pub value: String,
     pub choices: Vec<Choice>,
-    /// In the API's own words, which are English.
-    pub errors: Vec<String>,
+    pub errors: Vec<Message>,
 }
 
 #[derive(Default)]
@@ -155,8 +155,8 @@ pub(super) struct FormView {
     pub hidden: Vec<(String, String)>,
     pub fields: Vec<FieldView>,
     pub refused: bool,
-    /// A refusal that belongs to no field.
-    pub error: Option<String>,
+    /// Why it was refused, when no field says so.
+    pub errors: Vec<Message>,
     pub submit: String,
     pub cancel: String,
     pub dangerous: bool,
@@ -188,17 +188,14 @@ impl FieldView {
         };
         let pointer = format!("/{}", name.replace('.', "/"));
         let errors = errors.iter().filter_map(|error| match error.pointer.strip_prefix(&pointer)? {
-            "" if error.detail.starts_with("must") || error.detail.starts_with("is ") => {
-                Some(format!("This {}.", error.detail))
-            }
-            "" => Some(error.detail.clone()),
+            "" => Some(Message::about_field(desk.page.locale, &error.detail)),
             inner => {
                 let inner = inner.strip_prefix('/')?;
                 let item = inner
                     .parse()
                     .ok()
                     .and_then(|index| value.lines().filter(|line| !line.trim().is_empty()).nth(index));
-                Some(format!("“{}” {}.", item.unwrap_or(inner), error.detail))
+                Some(Message::about_item(desk.page.locale, item.unwrap_or(inner), &error.detail))
             }
         });
         let hint = desk.page.t_if_any(&format!("{resource}-hint-{}", name.replace('.', "-")));
@@ -228,9 +225,9 @@ impl FormView {
                 .chain([("idempotency_key".to_owned(), HEXLOWER.encode(&random_bytes::<16>()))])
                 .collect(),
             refused: refusal.is_some(),
-            error: refusal
+            errors: refusal
                 .filter(|_| fields.iter().all(|field| field.errors.is_empty()))
-                .map(|refusal| refusal.detail.clone()),
+                .map_or_else(Vec::new, |refusal| refusal.messages(desk.page.locale)),
             fields,
             ..Self::default()
         }

@@ -9,6 +9,7 @@ use auth_service::user_files::{self, Leftovers, Row};
 use super::action_page::{Refusal, send};
 use super::desk::{Desk, text};
 use super::forms::{Field, FormView, Kind, Values};
+use super::messages::Message;
 use super::resource::write;
 use super::screen::{Block, Cell, Link, Screen, Table};
 use crate::respond::Response;
@@ -43,15 +44,14 @@ pub(super) async fn form(desk: &Desk<'_>) -> Result<Response> {
 fn read(desk: &Desk<'_>) -> Result<(Vec<Row>, Leftovers)> {
     let mut rows = Vec::new();
     let file = desk.form.field("users").trim_start_matches('\u{feff}');
+    let too_many = || format!("it has more than {MAX_ROWS} rows; use `auth-platform users import`");
     let leftovers = user_files::read_rows(file.as_bytes(), None, desk.exchange.app.now(), &mut |row| {
         rows.push(row);
-        if rows.len() > MAX_ROWS {
-            Err(Error::internal(format!("it has more than {MAX_ROWS} rows; use `auth-platform users import`")))
-        } else {
-            Ok(())
-        }
+        if rows.len() > MAX_ROWS { Err(Error::internal(too_many())) } else { Ok(()) }
     });
-    Ok((rows, leftovers.map_err(|error| Error::invalid_field("/users", error.to_string()))?))
+    // The reader of a JSON array wraps our message in its own, which would hide it from translation.
+    let leftovers = leftovers.map_err(|error| if rows.len() > MAX_ROWS { too_many() } else { error.to_string() });
+    Ok((rows, leftovers.map_err(|problem| Error::invalid_field("/users", problem))?))
 }
 
 pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
@@ -67,17 +67,19 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
     };
 
     let mut results = reply.get("results").map_or(&[][..], Json::items).iter();
-    let outcomes: Vec<(u64, &str, Vec<String>)> = rows
+    let outcomes: Vec<(u64, &str, Vec<Message>)> = rows
         .iter()
         .map(|row| match row.user.as_ref().map(|_| results.next().unwrap_or(&Json::Null)) {
             Ok(result) => (row.line, text(result, "status"), remarks(desk, row, result)),
-            Err(error) => (row.line, "failed", vec![error.reason.trim_start_matches('/').to_owned()]),
+            Err(error) => (row.line, "failed", vec![why_unreadable(desk, error)]),
         })
         .collect();
     let count = |status: &str| {
         (desk.label(status), Cell::Text(outcomes.iter().filter(|(_, own, _)| *own == status).count().to_string()))
     };
-    let unused = (desk.label("unused_columns"), Cell::List(leftovers.unused_columns.into_iter().collect()));
+    // A column without a header is described in words.
+    let unused = leftovers.unused_columns.iter().map(|column| Message::new(desk.page.locale, column).text);
+    let unused = (desk.label("unused_columns"), Cell::List(unused.collect()));
     let skipped = (desk.label("lines_above_header"), Cell::Text(leftovers.lines_above_header.to_string()));
     let summary = Block::Facts(
         desk.page.t("users-import-result"),
@@ -89,7 +91,7 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
         columns: ["line", "status", "reason"].map(|field| desk.label(field)).into(),
         rows: remarked
             .map(|(line, status, remarks)| {
-                vec![Cell::Text(line.to_string()), Cell::Word(status.to_owned()), Cell::Text(remarks.join("; "))]
+                vec![Cell::Text(line.to_string()), Cell::Word(status.to_owned()), Cell::Messages(remarks)]
             })
             .collect(),
         empty: desk.page.t("console-nothing"),
@@ -98,13 +100,21 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
     desk.respond(200, &screen(desk, |_| vec![summary, Block::Table(table)]))
 }
 
-fn remarks(desk: &Desk<'_>, row: &Row, result: &Json) -> Vec<String> {
+fn why_unreadable(desk: &Desk<'_>, error: &Error) -> Message {
+    match error.fields.first() {
+        Some(field) => Message::about_column(desk.page.locale, &field.pointer, &field.detail),
+        None => Message::new(desk.page.locale, &error.reason),
+    }
+}
+
+fn remarks(desk: &Desk<'_>, row: &Row, result: &Json) -> Vec<Message> {
+    let locale = desk.page.locale;
     let list = |name| result.get(name).map_or(&[][..], Json::items).iter();
-    let errors = list("errors")
-        .map(|error| format!("{} {}", text(error, "pointer").trim_start_matches('/'), text(error, "detail")));
+    let errors =
+        list("errors").map(|error| Message::about_column(locale, text(error, "pointer"), text(error, "detail")));
     let kept =
         list("differences").filter_map(Json::as_str).map(|field| desk.page.t1("users-import-kept", "field", field));
     let new_subject =
         (row.lacks_subject && text(result, "status") == "created").then(|| desk.page.t("users-import-new-subject"));
-    errors.chain(kept).chain(new_subject).collect()
+    errors.chain(kept.chain(new_subject).map(|text| Message { text, locale })).collect()
 }

@@ -6,6 +6,8 @@ mod desk;
 mod forms;
 mod guides;
 mod import_page;
+mod messages;
+mod messages_ja;
 mod resource;
 mod resource_pages;
 mod resources;

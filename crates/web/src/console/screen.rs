@@ -6,6 +6,7 @@ use auth_domain::time::Timestamp;
 
 use super::charts::Chart;
 use super::forms::{FormView, Kind};
+use super::messages::Message;
 use crate::pages::Page;
 use crate::respond::Response;
 
@@ -39,6 +40,7 @@ pub(super) enum Cell {
     Id(Link),
     Time(Timestamp),
     List(Vec<String>),
+    Messages(Vec<Message>),
     Json(String),
     Actions(Vec<Link>),
 }

@@ -23,7 +23,7 @@ const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; c
 
 #[derive(Clone)]
 pub(crate) struct Page<'a> {
-    locale: Locale,
+    pub locale: Locale,
     https: bool,
     pub lang: &'static str,
     pub name: &'a str,
