@@ -162,7 +162,9 @@ impl Settings {
     }
 
     pub fn log_level(&self) -> Outcome<tracing::Level> {
-        let level = |text: &str| text.parse().map_err(|_| "must be error, warn or info");
+        let level = |text: &str| {
+            text.parse().ok().filter(|level| *level <= tracing::Level::INFO).ok_or("must be error, warn or info")
+        };
         Ok(parsed("AUTH_LOG", given(&self.log), level)?.unwrap_or(tracing::Level::INFO))
     }
 

@@ -52,6 +52,7 @@ async fn a_missing_or_wrong_setting_stops_the_start_with_its_name() {
         ("AUTH_MAIL_FROM", "nobody"),
         ("AUTH_TRUSTED_PROXIES", "10.0.0.0/33"),
         ("AUTH_ALLOWED_DOMAINS", "https://login.example.test"),
+        ("AUTH_LOG", "debug"),
         ("AUTH_RATE_LIMITS", "ip=many"),
         ("AUTH_RATE_LIMITS", "unknown=1/60"),
     ] {
