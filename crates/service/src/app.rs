@@ -100,7 +100,7 @@ impl App {
 /// The first start also makes the pool of console members.
 async fn wrapped_data_keys(db: &Db, master_key: &MasterKey, clock: &Clock) -> Result<Vec<u8>> {
     let mut tx = db.begin().await?;
-    tx.lock(DATA_KEYS_LOCK).await?;
+    tx.lock(DATA_KEYS_LOCK);
     let wrapped = match meta::get(&mut tx, meta::DATA_KEYS).await? {
         Some(wrapped) => wrapped,
         None => {

@@ -83,6 +83,10 @@ impl<'a> Ctx<'a> {
         self.app.db.begin().await
     }
 
+    pub(crate) async fn begin_single(self) -> Result<Tx> {
+        self.app.db.begin_single().await
+    }
+
     pub(crate) fn author(self, actor: Actor) -> Author<'a> {
         let environment = &self.tenant.environment;
         Author {

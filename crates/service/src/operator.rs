@@ -106,7 +106,7 @@ pub async fn check_database(db: &Db, master_key: &MasterKey) -> Result<i64, Open
 /// Wraps the data keys under a new master key. Running nodes hold them unwrapped, and go on.
 pub async fn rotate_master_key(app: &App, old: &MasterKey, new: &MasterKey) -> Result<()> {
     let mut tx = app.db.begin().await?;
-    tx.lock(DATA_KEYS_LOCK).await?;
+    tx.lock(DATA_KEYS_LOCK);
     let keys = meta::get(&mut tx, meta::DATA_KEYS).await?.and_then(|wrapped| old.unwrap(wrapped));
     let keys = keys.ok_or_else(|| Code::InvalidRequest.saying("The master key was changed meanwhile."))?;
     meta::set(&mut tx, meta::DATA_KEYS, &new.wrap(&keys)?).await?;

@@ -12,6 +12,8 @@ use auth_domain::json::JsonObject;
 use auth_domain::time::Timestamp;
 use auth_domain::{Error, Result};
 use serde::Serialize;
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
 
 use crate::App;
 use crate::upstream::Upstream;
@@ -25,6 +27,7 @@ pub struct Tenant {
     /// The enabled ones.
     pub providers: Vec<Upstream>,
     keys: Vec<Key>,
+    rsa_turns: Semaphore,
 }
 
 pub(crate) struct Key {
@@ -61,6 +64,7 @@ impl Tenant {
             environment,
             discovery: OnceLock::new(),
             keys: keys.collect(),
+            rsa_turns: Semaphore::new(Handle::current().metrics().num_workers()),
             providers: providers
                 .into_iter()
                 .filter(|provider| !provider.settings.disabled)
@@ -89,15 +93,22 @@ impl Tenant {
         self.keys.iter().filter(move |key| key.record.is_published(now)).map(|key| &key.record.public_jwk)
     }
 
-    pub(crate) fn sign(
+    pub(crate) async fn sign(
         &self,
         app: &App,
         algorithm: Algorithm,
         kind: JwtType,
-        claims: &impl Serialize,
+        claims: &(impl Serialize + Sync),
     ) -> Result<String> {
         let key = self.keys.iter().rfind(|key| key.record.alg == algorithm && key.record.status == KeyStatus::Active);
         let key = key.ok_or_else(|| Error::internal(format!("the Environment has no active {algorithm} key")))?;
+        // An RSA signature costs as much as ten other requests. An Environment queues for its own, and
+        // whatever else has arrived runs before each, so its flood delays a neighbour by one signature.
+        let mut _turn = None;
+        if algorithm == Algorithm::Rs256 {
+            _turn = Some(self.rsa_turns.acquire().await.map_err(Error::internal)?);
+            tokio::task::yield_now().await;
+        }
         key.signer(app)?.sign(key.header(kind), claims)
     }
 

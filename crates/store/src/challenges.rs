@@ -20,6 +20,11 @@ pub async fn set_wrong_guesses(tx: &mut Tx, id: ChallengeId, count: i64) -> Resu
     tx.write(sql!("UPDATE challenges SET wrong_guesses = $2 WHERE id = $1"), &[&id, &count]).await
 }
 
+/// For a caller that holds the lock, and saw no outcome.
+pub async fn set_outcome(tx: &mut Tx, id: ChallengeId, outcome: &Outcome) -> Result<()> {
+    tx.write(sql!("UPDATE challenges SET outcome = $2 WHERE id = $1"), &[&id, outcome]).await
+}
+
 /// `false` when it was already used, or ended.
 pub async fn use_up(tx: &mut Tx, id: ChallengeId, outcome: &Outcome) -> Result<bool> {
     Ok(tx

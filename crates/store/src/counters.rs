@@ -4,17 +4,26 @@ use auth_domain::Result;
 use auth_domain::otp::{GUESS_MEMORY, WrongGuesses};
 use auth_domain::time::Timestamp;
 
+use crate::db::{Sql, ToValue};
 use crate::{Conn, Tx};
 
-/// Counts one request and returns the window's count. A closed window reopens until `closes_at`.
-pub async fn increment(tx: &mut Tx, id: &[u8; 16], now: Timestamp, closes_at: Timestamp) -> Result<i64> {
-    let upsert = sql!(
-        "INSERT INTO counters (id, count, expires_at) VALUES ($1, 1, $3) ON CONFLICT (id) DO UPDATE SET
-           count = CASE WHEN counters.expires_at > $2 THEN counters.count + 1 ELSE 1 END,
-           expires_at = CASE WHEN counters.expires_at > $2 THEN counters.expires_at ELSE excluded.expires_at END
-         RETURNING count"
-    );
-    tx.one(upsert, &[id, &now, &closes_at]).await
+/// Counts one request in each window, and returns their counts by id. A window is given with the time
+/// until which it reopens if it has closed.
+pub async fn increment(tx: &mut Tx, windows: &[([u8; 16], Timestamp)], now: Timestamp) -> Result<Vec<([u8; 16], i64)>> {
+    if windows.is_empty() {
+        return Ok(Vec::new());
+    }
+    let rows: Vec<_> = (1..=windows.len()).map(|row| format!("(${}, 1, ${})", 2 * row, 2 * row + 1)).collect();
+    let upsert = Sql::new(format!(
+        "INSERT INTO counters (id, count, expires_at) VALUES {} ON CONFLICT (id) DO UPDATE SET
+           count = CASE WHEN counters.expires_at > $1 THEN counters.count + 1 ELSE 1 END,
+           expires_at = CASE WHEN counters.expires_at > $1 THEN counters.expires_at ELSE excluded.expires_at END
+         RETURNING id, count",
+        rows.join(", ")
+    ));
+    let mut params: Vec<&dyn ToValue> = vec![&now];
+    windows.iter().for_each(|(id, closes_at)| params.extend([id as &dyn ToValue, closes_at]));
+    tx.all(&upsert, &params).await
 }
 
 pub async fn count(conn: &mut Conn, id: &[u8; 16], now: Timestamp) -> Result<i64> {

@@ -25,7 +25,7 @@ pub async fn version(conn: &mut Conn) -> Result<i64> {
 pub async fn run(db: &Db) -> Result<()> {
     let mut tx = db.begin().await?;
     tx.lift_time_limit();
-    tx.lock(LOCK).await?;
+    tx.lock(LOCK);
     tx.script("CREATE TABLE IF NOT EXISTS schema_migrations (version BIGINT PRIMARY KEY)").await?;
     let current = version(&mut tx).await?;
     for (version, script) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > current) {

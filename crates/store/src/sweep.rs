@@ -8,10 +8,9 @@ use auth_domain::entity::{challenge, request_failure, signing_key, webhook};
 use auth_domain::id::{ClientId, EnvironmentId, EventId, Id, UserId};
 use auth_domain::time::{MINUTE, Timestamp, days};
 
-use crate::db::{Sql, ToValue};
+use crate::db::{Params, Sql, ToValue};
 use crate::{Conn, Tx, clients, users};
 
-const BATCH: u64 = 100;
 const LONGEST_ACCESS_TOKEN: Duration = Duration::from_secs(MAX_ACCESS_TOKEN_TTL as u64);
 
 /// The rows of one table that are past their time.
@@ -26,7 +25,7 @@ impl Expired {
         Self {
             any: Sql::new(format!("SELECT 1 FROM {table} WHERE {condition} LIMIT 1")),
             delete: Sql::new(format!(
-                "DELETE FROM {table} WHERE id IN (SELECT id FROM {table} WHERE {condition} LIMIT {BATCH} FOR UPDATE SKIP LOCKED)"
+                "DELETE FROM {table} WHERE id IN (SELECT id FROM {table} WHERE {condition} LIMIT $2 FOR UPDATE SKIP LOCKED)"
             )),
             bound: Box::new(bound),
         }
@@ -44,7 +43,7 @@ impl Expired {
             // Access tokens depend on their grant's row until they expire themselves.
             past("grants", LONGEST_ACCESS_TOKEN),
             older("revoked_tokens", LONGEST_ACCESS_TOKEN + MINUTE),
-            older("challenges", challenge::LIFETIME * 2),
+            older("challenges", challenge::LIFETIME),
             older("usage_reports", MINUTE * 2),
             older("request_failures", request_failure::RETENTION),
             older("deliveries", webhook::LOG_RETENTION),
@@ -63,8 +62,8 @@ impl Expired {
     }
 
     /// Says whether more may be left.
-    pub async fn delete_batch(&self, tx: &mut Tx) -> Result<bool> {
-        Ok(tx.execute(&self.delete, &[&*self.bound]).await? == BATCH)
+    pub async fn delete_batch(&self, tx: &mut Tx, rows: u32) -> Result<bool> {
+        Ok(tx.execute(&self.delete, &[&*self.bound, &i64::from(rows)]).await? == u64::from(rows))
     }
 }
 
@@ -76,28 +75,27 @@ pub async fn environment_to_purge(conn: &mut Conn, deleted_before: Timestamp) ->
     .await
 }
 
-/// Deletes a batch of a deleted Environment's rows, and marks it purged once none is left.
-pub async fn purge_batch(tx: &mut Tx, environment: EnvironmentId, now: Timestamp) -> Result<()> {
-    tx.lock(environment.as_bytes()).await?;
-    tx.write(sql!("DELETE FROM webhooks WHERE environment_id = $1"), &[&environment]).await?;
-    let user_ids: Vec<UserId> =
-        tx.all(sql!("SELECT id FROM users WHERE environment_id = $1 LIMIT 25"), &[&environment]).await?;
+/// Deletes some of a deleted Environment's users or Clients, and marks it purged once none is left.
+/// Says whether more may be left.
+pub async fn purge_batch(tx: &mut Tx, environment: EnvironmentId, rows: u32, now: Timestamp) -> Result<bool> {
+    tx.lock(environment.as_bytes());
+    let params: Params<'_> = &[&environment, &i64::from(rows)];
+    let user_ids: Vec<UserId> = tx.all(sql!("SELECT id FROM users WHERE environment_id = $1 LIMIT $2"), params).await?;
     let client_ids: Vec<ClientId> =
-        tx.all(sql!("SELECT id FROM clients WHERE environment_id = $1 LIMIT 25"), &[&environment]).await?;
+        tx.all(sql!("SELECT id FROM clients WHERE environment_id = $1 LIMIT $2"), params).await?;
+    tx.write(sql!("DELETE FROM webhooks WHERE environment_id = $1"), &[&environment]).await?;
     for &id in &user_ids {
         users::delete(tx, id).await?;
     }
     for &id in &client_ids {
         clients::delete(tx, id).await?;
     }
-    if user_ids.is_empty() && client_ids.is_empty() {
-        tx.write(sql!("DELETE FROM providers WHERE environment_id = $1"), &[&environment]).await?;
-        tx.write(sql!("DELETE FROM signing_keys WHERE environment_id = $1"), &[&environment]).await?;
-        tx.write(
-            sql!("UPDATE environments SET purged_at = $2, settings = '{{}}' WHERE id = $1"),
-            &[&environment, &now],
-        )
-        .await?;
+    if !user_ids.is_empty() || !client_ids.is_empty() {
+        return Ok(true);
     }
-    Ok(())
+    tx.write(sql!("DELETE FROM providers WHERE environment_id = $1"), &[&environment]).await?;
+    tx.write(sql!("DELETE FROM signing_keys WHERE environment_id = $1"), &[&environment]).await?;
+    tx.write(sql!("UPDATE environments SET purged_at = $2, settings = '{{}}' WHERE id = $1"), &[&environment, &now])
+        .await?;
+    Ok(false)
 }

@@ -1,6 +1,8 @@
 //! What the database holds, what leaves it, and how transactions behave on both kinds.
 
+use std::fs::File;
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 
 use auth_domain::entity::environment::Placement;
 use auth_domain::id::{EnvironmentId, Id};
@@ -26,8 +28,12 @@ async fn migrated() -> (Database, Db) {
 }
 
 /// Counts in a window that closed long ago, as far as a sweep is concerned.
+async fn try_increment(tx: &mut Tx, counter: u128) -> auth_domain::Result<i64> {
+    Ok(counters::increment(tx, &[(counter.to_be_bytes(), Timestamp(1))], Timestamp(0)).await?[0].1)
+}
+
 async fn increment(tx: &mut Tx, counter: u128) -> i64 {
-    counters::increment(tx, &counter.to_be_bytes(), Timestamp(0), Timestamp(1)).await.unwrap()
+    try_increment(tx, counter).await.unwrap()
 }
 
 async fn committed_count(db: &Db, counter: u128) -> i64 {
@@ -111,7 +117,7 @@ async fn one_transaction_sweeps_only_a_small_batch() {
     add_expired_rows(&db, 0..350).await;
     for expired in Expired::all(Timestamp(0) + days(365), days(90)) {
         let mut tx = db.begin().await.unwrap();
-        expired.delete_batch(&mut tx).await.unwrap();
+        expired.delete_batch(&mut tx, 100).await.unwrap();
         tx.commit().await.unwrap();
     }
     assert_eq!(database.count("counters").await, 250);
@@ -208,6 +214,45 @@ async fn concurrent_transactions_lose_no_update_and_keep_no_abandoned_one() {
 }
 
 #[tokio::test]
+async fn a_single_statement_commits_or_fails_alone_and_takes_no_second() {
+    let (database, db) = migrated().await;
+    database.sabotage("UPDATE", "counters").await;
+    let singles = [1, 2, 1, 3].map(|counter| {
+        let db = &db;
+        async move {
+            let mut tx = db.begin_single().await.unwrap();
+            let counted = try_increment(&mut tx, counter).await;
+            assert!(try_increment(&mut tx, 9).await.is_err());
+            tx.finish(counted).await.is_ok()
+        }
+    });
+    assert_eq!(join_all(singles).await.iter().filter(|&&committed| committed).count(), 3);
+    assert_eq!(join_all([1, 2, 3, 9].map(|counter| committed_count(&db, counter))).await, [1, 1, 1, 0]);
+}
+
+#[tokio::test]
+async fn the_wal_is_reused_while_writes_never_pause() {
+    let directory = tempfile::tempdir().unwrap();
+    let db = Db::sqlite(&directory.path().join("auth.db")).unwrap();
+    migrations::run(&db).await.unwrap();
+    // The WAL's header counts the times that it was begun again.
+    let reuses = || {
+        let (wal, mut count) = (File::open(directory.path().join("auth.db-wal")).unwrap(), [0; 4]);
+        wal.read_exact_at(&mut count, 12).unwrap();
+        u32::from_be_bytes(count)
+    };
+    let write = async |name: &str| {
+        for round in (0..=u8::MAX).cycle().take(5000).take_while(|_| reuses() < 2) {
+            let mut tx = db.begin().await.unwrap();
+            meta::set(&mut tx, name, &vec![round; 100_000]).await.unwrap();
+            tx.commit().await.unwrap();
+        }
+    };
+    join_all(["a", "b", "c", "d"].map(write)).await;
+    assert!(reuses() >= 2);
+}
+
+#[tokio::test]
 async fn a_plain_read_does_not_see_an_open_transaction() {
     let (_database, db) = migrated().await;
     let mut tx = db.begin().await.unwrap();
@@ -226,7 +271,7 @@ async fn after_a_failed_statement_a_transaction_commits_only_from_a_savepoint() 
         increment(&mut tx, 1).await;
         tx.savepoint().unwrap();
         increment(&mut tx, 2).await;
-        assert!(counters::increment(&mut tx, &1_u128.to_be_bytes(), Timestamp(0), Timestamp(1)).await.is_err());
+        assert!(try_increment(&mut tx, 1).await.is_err());
         if recovers {
             tx.rollback_to_savepoint().unwrap();
         }

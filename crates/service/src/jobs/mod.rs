@@ -1,6 +1,7 @@
 //! The work that every node does in the background. Each job is safe to run on several at once.
 
 pub mod housekeeping;
+mod pace;
 
 use std::sync::Arc;
 use std::time::Duration;

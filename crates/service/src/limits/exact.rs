@@ -43,15 +43,15 @@ pub(crate) async fn admit(ctx: Ctx<'_>, counters: &[Counter]) -> Result<()> {
     longest(exceeded)
 }
 
-/// Begins a transaction in which the request is counted against every rule, or refuses it and counts nothing.
-pub(crate) async fn begin_counted(ctx: Ctx<'_>, counters: &[Counter]) -> Result<Tx> {
-    let mut tx = ctx.begin().await?;
+/// Counts the request against every rule, or refuses it and rolls back, so that it counts against none.
+/// Others that share a counter wait from here to the commit.
+pub(crate) async fn count(ctx: Ctx<'_>, mut tx: Tx, counters: &[Counter]) -> Result<Tx> {
     let now = ctx.app.now();
+    let windows: Vec<_> = counters.iter().map(|counter| (counter.id, now + counter.limit.window())).collect();
+    let counts = counters::increment(&mut tx, &windows, now).await?;
     let mut exceeded = Vec::new();
     for counter in counters {
-        if counters::increment(&mut tx, &counter.id, now, now + counter.limit.window()).await?
-            > counter.limit.count.into()
-        {
+        if counts.iter().any(|&(id, count)| id == counter.id && count > counter.limit.count.into()) {
             ctx.app.limits.likely_full.insert(counter.id, ());
             exceeded.push(counter.limit.exceeded(counter.rule));
         }

@@ -58,7 +58,7 @@ impl Sharing {
         if report.is_empty() {
             return Ok(());
         }
-        let mut tx = app.db.begin().await?;
+        let mut tx = app.db.begin_single().await?;
         let id = app.new_id();
         self.seen.insert(id);
         usage_reports::insert(&mut tx, id, &report).await?;

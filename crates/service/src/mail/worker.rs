@@ -55,7 +55,7 @@ async fn claim(app: &App, room: usize) -> Result<Vec<QueuedMail>> {
     if room == 0 || !outbox::any_due(&mut app.db.read(), now).await? {
         return Ok(Vec::new());
     }
-    let mut tx = app.db.begin().await?;
+    let mut tx = app.db.begin_single().await?;
     let claimed = outbox::claim(&mut tx, now, now + LEASE, room as i64).await;
     tx.finish(claimed).await
 }
@@ -142,7 +142,7 @@ async fn keep_lease(app: &App, id: MailId) -> std::convert::Infallible {
 }
 
 async fn postpone(app: &App, id: MailId, by: Duration) -> Result<()> {
-    let mut tx = app.db.begin().await?;
+    let mut tx = app.db.begin_single().await?;
     outbox::postpone(&mut tx, id, app.now() + by).await?;
     tx.commit().await
 }

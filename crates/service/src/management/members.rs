@@ -56,7 +56,7 @@ async fn find(at: &Target<'_>, conn: &mut Conn) -> Result<Member> {
 
 /// Locks the whole Workspace's members, or two owners could each remove the other.
 async fn lock(at: &Target<'_>, tx: &mut Tx) -> Result<Member> {
-    tx.lock(at.caller.workspace.as_bytes()).await?;
+    tx.lock(at.caller.workspace.as_bytes());
     find(at, tx).await
 }
 

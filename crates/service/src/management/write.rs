@@ -125,11 +125,11 @@ async fn begin(at: &Target<'_>, keyed: Option<&Keyed>, fresh_keys: usize) -> Res
     let mut tx = at.app.db.begin().await?;
     if let Some(keyed) = keyed {
         // A duplicate waits here for the first to commit or die, on whichever node it runs.
-        tx.lock(&keyed.id).await?;
+        tx.lock(&keyed.id);
+        tx.savepoint()?;
         if let Some(replayed) = keyed.replay(at, &mut tx).await.transpose() {
             return tx.finish(replayed).await.map(Begun::Replay);
         }
-        tx.savepoint()?;
     }
     Ok(Begun::Write(Write { tx, fresh_keys, changed: Vec::new() }, turn))
 }

@@ -7,11 +7,11 @@ use auth_domain::form::Form;
 use super::token::{Tokens, access_claims, sign_access_token};
 use crate::Ctx;
 
-pub(super) fn grant(ctx: Ctx<'_>, client: &Client, form: &Form<'_>) -> Result<Tokens> {
+pub(super) async fn grant(ctx: Ctx<'_>, client: &Client, form: &Form<'_>) -> Result<Tokens> {
     let scope = client.own_scope(form.get("scope")?)?;
     let audience = client.audience(super::resource(form)?, &ctx.tenant.issuer.url)?;
     let access_token =
-        sign_access_token(ctx, client, &access_claims(ctx, client, &client.id.to_string(), audience, &scope))?;
+        sign_access_token(ctx, client, &access_claims(ctx, client, &client.id.to_string(), audience, &scope)).await?;
     Ok(Tokens {
         access_token,
         expires_in: client.settings.access_token_ttl,

@@ -40,7 +40,7 @@ pub(super) async fn grant(ctx: Ctx<'_>, client: &Client, form: &Form<'_>) -> Res
     } else {
         now + Duration::from_secs(client.settings.access_token_ttl.into())
     };
-    let mut tx = ctx.begin().await?;
+    let mut tx = ctx.begin_single().await?;
     let first = grants::mark_exchanged(&mut tx, grant.id, expires_at).await;
     if !tx.finish(first).await? {
         return Err(revoke_for(ctx, &grant, REPLAYED).await);
@@ -56,6 +56,7 @@ pub(super) async fn grant(ctx: Ctx<'_>, client: &Client, form: &Form<'_>) -> Res
         nonce: grant.exchange.nonce.as_deref(),
     }
     .sign(ctx)
+    .await
 }
 
 fn check_redirect_uri(terms: &ExchangeTerms, given: Option<&str>) -> Result<()> {

@@ -51,7 +51,8 @@ pub(super) async fn grant(ctx: Ctx<'_>, client: &Client, form: &Form<'_>) -> Res
         if note_use(ctx, &grant, presented, next).await? {
             let refresh_serial = next.unwrap_or(grant.serial);
             return Issue { client, grant: &grant, user: &user, audience, scope, refresh_serial, nonce: None }
-                .sign(ctx);
+                .sign(ctx)
+                .await;
         }
     }
 }
@@ -73,7 +74,7 @@ async fn note_use(ctx: Ctx<'_>, grant: &Grant, presented: i64, next: Option<i64>
     if !touch && next.is_none() {
         return Ok(true);
     }
-    let mut tx = ctx.begin().await?;
+    let mut tx = if touch { ctx.begin().await } else { ctx.begin_single().await }?;
     if touch {
         // The session must live as long as its grants, or a sign-out could no longer end them.
         if sign_in::use_session(&mut tx, grant.session_id, now).await?.is_none() && !grant.offline {

@@ -41,7 +41,7 @@ pub async fn token(ctx: Ctx<'_>, basic: Option<&Basic>, form: &Form<'_>) -> Resu
     })?;
     client.check_grant_type(grant_type)?;
     match grant_type {
-        GrantType::ClientCredentials => client_credentials::grant(ctx, &client, form),
+        GrantType::ClientCredentials => client_credentials::grant(ctx, &client, form).await,
         GrantType::AuthorizationCode => Box::pin(code_exchange::grant(ctx, &client, form)).await,
         GrantType::RefreshToken => Box::pin(refresh::grant(ctx, &client, form)).await,
     }
@@ -111,8 +111,8 @@ pub(super) fn access_claims<'a>(
     }
 }
 
-pub(super) fn sign_access_token(ctx: Ctx<'_>, client: &Client, claims: &AccessClaims<'_>) -> Result<String> {
-    let token = ctx.tenant.sign(ctx.app, client.settings.access_token_alg, JwtType::Access, claims)?;
+pub(super) async fn sign_access_token(ctx: Ctx<'_>, client: &Client, claims: &AccessClaims<'_>) -> Result<String> {
+    let token = ctx.tenant.sign(ctx.app, client.settings.access_token_alg, JwtType::Access, claims).await?;
     ctx.app.verified_tokens.remember(&token);
     Ok(token)
 }
@@ -129,7 +129,7 @@ pub(super) struct Issue<'a> {
 }
 
 impl Issue<'_> {
-    pub fn sign(self, ctx: Ctx<'_>) -> Result<Tokens> {
+    pub async fn sign(self, ctx: Ctx<'_>) -> Result<Tokens> {
         let Self { client, grant, user, audience, scope, refresh_serial, nonce } = self;
         let claims = AccessClaims {
             grant_id: Some(grant.id),
@@ -152,10 +152,13 @@ impl Issue<'_> {
             user: UserClaims::of(user, &granted),
         });
         Ok(Tokens {
-            access_token: sign_access_token(ctx, client, &claims)?,
-            id_token: id_claims
-                .map(|claims| ctx.tenant.sign(ctx.app, client.settings.id_token_alg, JwtType::Id, &claims))
-                .transpose()?,
+            access_token: sign_access_token(ctx, client, &claims).await?,
+            id_token: match &id_claims {
+                Some(claims) => {
+                    Some(ctx.tenant.sign(ctx.app, client.settings.id_token_alg, JwtType::Id, claims).await?)
+                }
+                None => None,
+            },
             refresh_token: client
                 .may_use(GrantType::RefreshToken)
                 .then(|| ctx.app.keyring.issue_token(TokenKind::Refresh, ctx.tenant.id(), grant.id, refresh_serial)),

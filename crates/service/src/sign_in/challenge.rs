@@ -37,11 +37,12 @@ pub(crate) fn not_theirs() -> Error {
 /// Finds a used challenge too.
 pub(crate) async fn find_unexpired(ctx: Ctx<'_>, id: &str) -> Result<Challenge> {
     let id = ChallengeId::parse(id).ok_or_else(unknown)?;
-    let challenge = challenges::find(&mut ctx.read(), ctx.tenant.id(), id).await?.ok_or_else(unknown)?;
-    if challenge.expires_at <= ctx.app.now() {
+    let challenge = challenges::find(&mut ctx.read(), ctx.tenant.id(), id).await?;
+    // An expired row is soon swept, but the id still tells its age.
+    if challenge.as_ref().map_or(id.made_at() + LIFETIME, |challenge| challenge.expires_at) <= ctx.app.now() {
         return Err(Code::InvalidChallenge.because("the challenge has expired; it lives 10 minutes"));
     }
-    Ok(challenge)
+    challenge.ok_or_else(unknown)
 }
 
 pub(crate) async fn find_open(ctx: Ctx<'_>, id: &str) -> Result<Challenge> {

@@ -104,8 +104,8 @@ impl<'a> Mailed<'a> {
         Err(Code::InvalidCode.because(obstacle.unwrap_or("the code is wrong")))
     }
 
-    /// Queues the mail, or notes why there is none, and commits.
-    async fn send(&self, ctx: Ctx<'_>, mut tx: Tx) -> Result<EmailChallenge> {
+    /// Counts the request, queues the mail or notes why there is none, and commits.
+    async fn send(&self, ctx: Ctx<'_>, mut tx: Tx, counters: &[Counter]) -> Result<EmailChallenge> {
         let (kind, user, obstacle) = match self.challenge.purpose {
             Purpose::ChangeEmail { user, .. } => (MailKind::ChangeEmail, Some(user), None),
             _ => {
@@ -117,6 +117,7 @@ impl<'a> Mailed<'a> {
                 )
             }
         };
+        let mut tx = exact::count(ctx, tx, counters).await?;
         let expires_at = self.challenge.expires_at;
         if let Some(reason) = obstacle {
             let event = Event::new(EventType::MailWithheld).user(user).email(self.email).detail("reason", reason);
@@ -149,11 +150,11 @@ fn guess_history_id(ctx: Ctx<'_>, email: &Email) -> [u8; 16] {
     ctx.app.keyring.tag("wrong guesses", &[ctx.tenant.id().as_bytes(), email.as_str().as_bytes()])
 }
 
-/// Begins the transaction of a start or a resend, with the request counted.
-async fn begin_counted(ctx: Ctx<'_>, email: &Email, requester: &Requester) -> Result<Tx> {
+/// Begins the transaction of a start or a resend, unless a limit is known to be reached.
+async fn begin(ctx: Ctx<'_>, email: &Email, requester: &Requester) -> Result<(Tx, Vec<Counter>)> {
     let counters = requester.counters(ctx, email);
     exact::admit(ctx, &counters).await?;
-    exact::begin_counted(ctx, &counters).await
+    Ok((ctx.begin().await?, counters))
 }
 
 pub(crate) async fn start(
@@ -163,18 +164,18 @@ pub(crate) async fn start(
     locale: Locale,
     requester: &Requester,
 ) -> Result<EmailChallenge> {
-    let mut tx = begin_counted(ctx, &email, requester).await?;
+    let (mut tx, counters) = begin(ctx, &email, requester).await?;
     let guesses = counters::wrong_guesses(&mut tx, &guess_history_id(ctx, &email)).await?;
     let length = guesses.code_length(ctx.tenant.environment.settings.code_length, ctx.app.now());
     let challenge = challenge::new(ctx, Some(email), purpose, Proof::EmailCode { length, locale });
     tx.insert(&challenge).await?;
-    Mailed::of(&challenge)?.send(ctx, tx).await
+    Mailed::of(&challenge)?.send(ctx, tx, &counters).await
 }
 
 pub(crate) async fn resend(ctx: Ctx<'_>, mailed: &Mailed<'_>, requester: &Requester) -> Result<EmailChallenge> {
     check_alive(ctx, mailed.challenge.wrong_guesses)?;
-    let tx = begin_counted(ctx, mailed.email, requester).await?;
-    mailed.send(ctx, tx).await
+    let (tx, counters) = begin(ctx, mailed.email, requester).await?;
+    mailed.send(ctx, tx, &counters).await
 }
 
 pub(crate) enum Verified {
@@ -194,7 +195,7 @@ pub(crate) async fn sign_in(ctx: Ctx<'_>, mailed: &Mailed<'_>, typed: &str, entr
         }
         let user = super::owner_of_proved(ctx, &mut tx, found, mailed.email, entry.arrival).await?;
         let admitted = super::admit(ctx, &mut tx, user, SignInMethod::EmailCode, entry).await?;
-        challenges::use_up(&mut tx, mailed.challenge.id, &admitted.outcome()).await?;
+        challenges::set_outcome(&mut tx, mailed.challenge.id, &admitted.outcome()).await?;
         Ok(Verified::Now(Box::new(admitted)))
     }
     .await;

@@ -93,7 +93,7 @@ pub(crate) async fn store_ceremony(
 ) -> Result<PasskeyChallenge> {
     ctx.app.admit_stranger(ctx.call)?;
     let challenge = challenge::new(ctx, email, purpose, Proof::Passkey { ceremony: serde_json::to_string(state)? });
-    let mut tx = ctx.begin().await?;
+    let mut tx = ctx.begin_single().await?;
     tx.insert(&challenge).await?;
     tx.finish(Ok(PasskeyChallenge { challenge_id: challenge.id, options })).await
 }
@@ -135,7 +135,7 @@ pub(crate) async fn sign_in(
             Ok((passkey, result.map_err(refused_by_library)?))
         });
 
-    let mut tx = exact::begin_counted(ctx, &counters).await?;
+    let mut tx = exact::count(ctx, ctx.begin().await?, &counters).await?;
     let admitted = async {
         challenge::use_up(ctx, &mut tx, challenge).await?;
         let (passkey, result) = verified?;

@@ -62,16 +62,26 @@ impl Db {
     /// For plain reads of what is committed. Never use one while holding a transaction: on
     /// PostgreSQL that takes a second connection, and a full pool would wait on itself.
     pub fn read(&self) -> Conn {
-        Conn { db: self.clone(), link: Link::Read, poisoned: false }
+        Conn { db: self.clone(), link: Link::Read, extent: Extent::Open, poisoned: false }
     }
 
     /// Nothing slow belongs inside, and transactions do not nest: on SQLite there is one at a time.
     pub async fn begin(&self) -> Result<Tx> {
+        self.begin_with(Extent::Open).await
+    }
+
+    /// A cheaper transaction for just one statement, which a rollback may no longer undo.
+    pub async fn begin_single(&self) -> Result<Tx> {
+        self.begin_with(Extent::Single).await
+    }
+
+    async fn begin_with(&self, extent: Extent) -> Result<Tx> {
+        let single = extent == Extent::Single;
         let link = match &self.0.backend {
-            Backend::Sqlite(database) => Link::Sqlite(database.begin().await?),
-            Backend::Postgres(database) => Link::Postgres(Box::pin(database.begin()).await?),
+            Backend::Sqlite(database) => Link::Sqlite(database.begin(single).await?),
+            Backend::Postgres(database) => Link::Postgres(Box::pin(database.begin(single)).await?),
         };
-        Ok(Tx(Conn { db: self.clone(), link, poisoned: false }))
+        Ok(Tx(Conn { db: self.clone(), link, extent, poisoned: false }))
     }
 
     /// Writes a consistent copy of a SQLite database to a new file, beside running writers.
@@ -82,6 +92,11 @@ impl Db {
                 Err(Code::InvalidRequest.saying("PostgreSQL is backed up with its own tools, such as pg_dump"))
             }
         }
+    }
+
+    /// For a process that ends: makes SQLite's one file whole, as those who copy it expect.
+    pub fn empty_wal(&self) -> Result<()> {
+        if let Backend::Sqlite(database) = &self.0.backend { database.empty_wal() } else { Ok(()) }
     }
 
     fn note<T>(&self, outcome: &Result<T>) {
@@ -97,9 +112,18 @@ enum Link {
     Postgres(Box<postgres::Transaction>),
 }
 
+/// How many more statements may run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Open,
+    Single,
+    Spent,
+}
+
 pub struct Conn {
     db: Db,
     link: Link,
+    extent: Extent,
     /// After a failed statement PostgreSQL would report a commit that was in fact a rollback.
     poisoned: bool,
 }
@@ -109,6 +133,11 @@ impl Conn {
     pub(crate) async fn run(&mut self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
         if self.poisoned {
             return Err(Error::internal("a statement followed a failed one in its transaction"));
+        }
+        match self.extent {
+            Extent::Open => {}
+            Extent::Single => self.extent = Extent::Spent,
+            Extent::Spent => return Err(Error::internal("a second statement followed a single one")),
         }
         let outcome = match (&mut self.link, &self.db.0.backend) {
             (Link::Read, Backend::Sqlite(database)) => return database.read(sql, params, on_row),
@@ -154,7 +183,7 @@ impl Tx {
     /// with the next one, or with the commit, which then reports its failure.
     pub(crate) async fn write(&mut self, sql: &'static Sql, params: Params<'_>) -> Result<()> {
         match &mut self.0.link {
-            Link::Postgres(tx) if !self.0.poisoned => {
+            Link::Postgres(tx) if !self.0.poisoned && self.0.extent == Extent::Open => {
                 Box::pin(tx.defer(sql, params)).await.inspect_err(|_| self.0.poisoned = true)
             }
             _ => self.execute(sql, params).await.map(drop),
@@ -193,13 +222,12 @@ impl Tx {
 
     /// Makes what follows wait for every other transaction that locked `key`, and holds it to the end.
     /// It is for things that have no row to lock yet.
-    pub async fn lock(&mut self, key: &[u8; 16]) -> Result<()> {
-        if self.db.is_shared() {
+    pub fn lock(&mut self, key: &[u8; 16]) {
+        if let Link::Postgres(tx) = &mut self.0.link {
             // An id is random in its second half.
-            let key = i64::from_be_bytes(auth_domain::crypto::leading(&key[8..]));
-            self.write(sql!("SELECT pg_advisory_xact_lock($1)"), &[&key]).await?;
+            let key = u64::from_be_bytes(auth_domain::crypto::leading(&key[8..])) >> 1;
+            tx.defer_script(&format!("SELECT pg_advisory_xact_lock({key})"));
         }
-        Ok(())
     }
 
     pub fn savepoint(&mut self) -> Result<()> {

@@ -54,10 +54,10 @@ impl Database {
         outcome
     }
 
-    pub(super) async fn begin(&self) -> Result<Box<Transaction>> {
+    pub(super) async fn begin(&self, single: bool) -> Result<Box<Transaction>> {
         Ok(Box::new(Transaction {
             lease: self.connection().await?,
-            begun: false,
+            stage: if single { Stage::Single } else { Stage::NotBegun },
             waiting: Vec::new(),
             patience: PATIENCE,
         }))
@@ -86,13 +86,21 @@ impl Drop for Lease {
 
 /// A statement whose result nobody reads, held back to travel with the next one that is waited for.
 enum Step {
-    Script(&'static str),
+    Script(String),
     Statement(&'static Sql, Vec<Value<'static>>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    NotBegun,
+    Begun,
+    /// One statement is a transaction by itself, and needs neither `BEGIN` nor `COMMIT`.
+    Single,
 }
 
 pub(super) struct Transaction {
     lease: Lease,
-    begun: bool,
+    stage: Stage,
     waiting: Vec<Step>,
     patience: Duration,
 }
@@ -102,8 +110,12 @@ impl Transaction {
         self.patience = LONG_PATIENCE;
     }
 
-    pub(super) fn defer_script(&mut self, script: &'static str) {
-        self.waiting.push(Step::Script(script));
+    /// Neighbouring scripts share a message.
+    pub(super) fn defer_script(&mut self, script: &str) {
+        match self.waiting.last_mut() {
+            Some(Step::Script(earlier)) => earlier.extend(["; ", script]),
+            _ => self.waiting.push(Step::Script(script.to_owned())),
+        }
     }
 
     pub(super) async fn defer(&mut self, sql: &'static Sql, params: Params<'_>) -> Result<()> {
@@ -117,9 +129,15 @@ impl Transaction {
 
     fn take_waiting(&mut self) -> Vec<Step> {
         self.lease.reusable = false;
-        let begin = if self.patience == PATIENCE { BEGIN } else { "BEGIN ISOLATION LEVEL READ COMMITTED" };
-        let begin = (!std::mem::replace(&mut self.begun, true)).then_some(Step::Script(begin));
-        begin.into_iter().chain(self.waiting.drain(..)).collect()
+        if self.stage == Stage::NotBegun {
+            self.stage = Stage::Begun;
+            let begin = if self.patience == PATIENCE { BEGIN } else { "BEGIN ISOLATION LEVEL READ COMMITTED" };
+            match self.waiting.first_mut() {
+                Some(Step::Script(script)) => *script = format!("{begin}; {script}"),
+                _ => self.waiting.insert(0, Step::Script(begin.to_owned())),
+            }
+        }
+        std::mem::take(&mut self.waiting)
     }
 
     /// Sends the steps and the work in one round trip.
@@ -153,10 +171,11 @@ impl Transaction {
         if !commit {
             self.waiting.clear();
         }
-        if self.begun || !self.waiting.is_empty() {
+        if self.stage == Stage::Begun || !self.waiting.is_empty() {
             self.script(if commit { "COMMIT" } else { "ROLLBACK" }).await?;
             self.lease.reusable = true;
         }
+        self.lease.reusable |= commit;
         Ok(())
     }
 }
