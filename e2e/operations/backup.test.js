@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { access, readFile, stat, writeFile } from 'node:fs/promises';
+import { access, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { command, commandResult, createDeployment, newMasterKey } from './support/deployment.js';
@@ -30,6 +30,19 @@ test('a backup is private, holds no secret, names the master key and replaces no
     assert.ok(!bytes.includes(secret));
   }
   await assertRefused(command(['backup', file], settings), /exists/);
+});
+
+test('after a clean stop, and after a command, auth.db alone holds everything', async (t) => {
+  const { settings, node } = await backedUp(t);
+  const loseTheLog = () => rm(join(settings.AUTH_DATA_DIR, 'auth.db-wal'));
+  await ok(node.keyedWrite('after'));
+  await node.stop();
+  await loseTheLog();
+  await command(['workspace', 'create', '--name', 'Second'], settings);
+  await loseTheLog();
+  assert.match((await command(['workspace', 'list'], settings)).stdout, /Second/);
+  await node.start();
+  assert.deepEqual(await clientNames(node), ['after', 'before']);
 });
 
 test('restore needs a stopped server and --force, and keeps the database that it replaces', async (t) => {

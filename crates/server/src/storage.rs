@@ -75,6 +75,14 @@ impl Storage {
     }
 }
 
+impl Drop for Storage {
+    fn drop(&mut self) {
+        if let Err(error) = self.db.empty_wal() {
+            tracing::warn!(reason = %error, "part of the data stays in auth.db-wal");
+        }
+    }
+}
+
 pub(crate) fn postgres(settings: &Settings, url: &str) -> Outcome<Db> {
     Db::postgres(url, settings.database_pool()?).map_err(|error| Failure::setting("AUTH_DATABASE_URL", error))
 }
