@@ -15,6 +15,7 @@ Options:
   --seconds N     measured time per row (3)
   --warm-up N     a peer's warm-up per row, in seconds (10)
   --users N       the large size in scale and import (1000000)
+  --pin           hold scale's large database in the page cache, with vmtouch as root
   --postgres      run core on a throwaway PostgreSQL
   --profile DIR   run \`perf record -g\` on the server during each measured time, into DIR
 
@@ -41,6 +42,7 @@ function readArguments() {
       seconds: { type: 'string', default: '3' },
       'warm-up': { type: 'string', default: '10' },
       users: { type: 'string', default: '1000000' },
+      pin: { type: 'boolean', default: false },
       postgres: { type: 'boolean', default: false },
       profile: { type: 'string' },
       help: { type: 'boolean', default: false },
@@ -61,6 +63,7 @@ function readArguments() {
     peerWarmUp: positive('--warm-up', values['warm-up']),
     users: Math.ceil(positive('--users', values.users)),
     minutes: positive('MINUTES', minutes),
+    pin: values.pin,
     postgres: values.postgres,
     profile: values.profile,
   };

@@ -6,6 +6,7 @@ import { figure, progress } from '../report.js';
 import { drive } from './drive.js';
 
 const WARM_UP_SECONDS = 0.5;
+const ROUNDS = 12;
 const QUIET_MS = 50;
 const LONGEST_SETTLING_MS = 3000;
 
@@ -45,19 +46,54 @@ function startProfile(program, folder, name) {
  */
 export async function measure(server, name, step, { seconds, warmUp = WARM_UP_SECONDS, profile, database }) {
   const program = server.program();
-  const counters = () => [program.cpuMicroseconds(), database?.cpuMicroseconds() ?? 0, database?.roundTrips() ?? 0];
+  const counters = () => [
+    program.cpuMicroseconds(),
+    program.bytesReadFromDisk(),
+    database?.cpuMicroseconds() ?? 0,
+    database?.roundTrips() ?? 0,
+  ];
 
-  await drive(server.port, step, sleep(1000 * warmUp));
+  if (warmUp > 0) await drive(server.port, step, sleep(1000 * warmUp));
   const profiler = profile ? await startProfile(program, profile, name) : undefined;
   await settle(program);
   program.resetPeak();
   const before = counters();
   const run = await drive(server.port, step, sleep(1000 * seconds));
   await settle(program);
-  const [cpu, databaseCpu, roundTrips] = counters().map((after, index) => (after - before[index]) / run.operations);
+  const [cpu, diskBytes, databaseCpu, roundTrips] = counters().map(
+    (after, index) => (after - before[index]) / run.operations,
+  );
   await profiler?.stop('SIGINT');
 
   const perSecond = run.operations / run.seconds;
-  progress(`${name}: ${figure(perSecond)}/s, ${figure(cpu, 1)} µs`);
-  return { ...run, perSecond, cpu, databaseCpu, roundTrips, busy: (cpu * perSecond) / 1e6, peakMiB: program.peakMiB() };
+  if (warmUp > 0) progress(`${name}: ${figure(perSecond)}/s, ${figure(cpu, 1)} µs`);
+  const busy = (cpu * perSecond) / 1e6;
+  return { ...run, perSecond, cpu, diskBytes, databaseCpu, roundTrips, busy, peakMiB: program.peakMiB() };
+}
+
+/** @param {Measurement[]} rounds */
+function averaged(rounds) {
+  const fields = /** @type {(keyof Measurement)[]} */ (Object.keys(rounds[0]));
+  const means = fields.map((field) => [field, rounds.reduce((sum, round) => sum + round[field], 0) / rounds.length]);
+  const peakMiB = Math.max(...rounds.map((round) => round.peakMiB));
+  return /** @type {Measurement} */ ({ ...Object.fromEntries(means), peakMiB });
+}
+
+/**
+ * Measures in many short turns, so that a machine's changing pace meets all alike.
+ * @param {{ server: Parameters<typeof measure>[0], name: string, step: import('./drive.js').Step }[]} contenders
+ * @param {Parameters<typeof measure>[3]} options
+ */
+export async function measureInTurns(contenders, options) {
+  /** @type {Measurement[][]} */
+  const rounds = contenders.map(() => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    // A profile of one short turn would say little.
+    const seconds = options.profile && round === 0 ? options.seconds : options.seconds / 8;
+    const turn = { ...options, seconds, ...(round === 0 ? { warmUp: 1 } : { warmUp: 0, profile: undefined }) };
+    for (const [index, { server, name, step }] of contenders.entries()) {
+      rounds[index].push(await measure(server, name, step, turn));
+    }
+  }
+  return rounds.map(averaged);
 }

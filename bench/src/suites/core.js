@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { measure } from '../load/measure.js';
+import { measure, measureInTurns } from '../load/measure.js';
 import { OPERATIONS, PEOPLE } from '../operations/index.js';
 import { KEYED } from '../operations/management.js';
 import { Tenant } from '../operations/tenant.js';
@@ -71,9 +71,20 @@ export async function run(options) {
 
   /** @type {Results} */
   const results = new Map();
-  for (const [name, prepare] of Object.entries(OPERATIONS)) {
-    if (options.wants(name))
-      results.set(name, await measure(server, name, await prepare(tenant), { ...options, database }));
+  const chosen = new Map(Object.entries(OPERATIONS).filter(([name]) => options.wants(name)));
+  for (const [name, prepare] of chosen) {
+    if (results.has(name)) continue;
+    const [step, prepareKeyed] = [await prepare(tenant), chosen.get(name + KEYED)];
+    if (prepareKeyed) {
+      const pair = [
+        { server, name, step },
+        { server, name: name + KEYED, step: await prepareKeyed(tenant) },
+      ];
+      const [plain, keyed] = await measureInTurns(pair, { ...options, database });
+      results.set(name, plain).set(name + KEYED, keyed);
+    } else {
+      results.set(name, await measure(server, name, step, { ...options, database }));
+    }
   }
   printOperations(results, database);
 

@@ -1,4 +1,5 @@
-import { measure } from '../load/measure.js';
+import { findProgram, startProcess } from '@auth-platform/testkit';
+import { measureInTurns } from '../load/measure.js';
 import { OPERATIONS } from '../operations/index.js';
 import { ENVIRONMENTS, seed } from '../operations/seed.js';
 import { Tenant } from '../operations/tenant.js';
@@ -45,6 +46,16 @@ async function prepare(people, names, workspaceArguments) {
   return { server, tenant, steps };
 }
 
+/**
+ * Some virtual machines hand their page cache back within seconds, and would have the disk measured.
+ * @param {string} file
+ */
+const pinInPageCache = (file) =>
+  startProcess(findProgram('stdbuf'), ['-oL', findProgram('vmtouch'), '-l', file], {
+    ready: (output) => output.includes('LOCKED'),
+    timeoutMs: 120_000,
+  });
+
 /** @param {import('../main.js').Options} options */
 export async function run(options) {
   const { wants } = options;
@@ -57,21 +68,26 @@ export async function run(options) {
   await large.server.stop();
   await seed(large.tenant, users);
   await large.server.start();
+  const pin = options.pin ? await pinInPageCache(large.server.databaseFile) : undefined;
   progress(`seeded; the large server's pid is now ${large.server.program().pid}`);
 
-  /** @type {(name: string, atSmall: number, atLarge: number) => Record<string, string>} */
-  const row = (name, atSmall, atLarge) => ({
+  /** @type {(name: string, atSmall: number, atLarge: number, diskBytes?: number) => Record<string, string>} */
+  const row = (name, atSmall, atLarge, diskBytes) => ({
     figure: name,
     small: figure(atSmall, 1),
     large: figure(atLarge, 1),
     ratio: ratio(atLarge / atSmall),
     [`at most ${GOAL}x`]: verdict(atLarge / atSmall <= GOAL),
+    'bytes from disk': diskBytes === undefined ? '' : figure(diskBytes),
   });
   const rows = [];
   for (const [index, name] of names.entries()) {
-    const atSmall = await measure(small.server, `${name} (small)`, small.steps[index], options);
-    const atLarge = await measure(large.server, `${name} (large)`, large.steps[index], options);
-    rows.push(row(`${name}, CPU µs`, atSmall.cpu, atLarge.cpu));
+    const pair = [
+      { server: small.server, name: `${name} (small)`, step: small.steps[index] },
+      { server: large.server, name: `${name} (large)`, step: large.steps[index] },
+    ];
+    const [atSmall, atLarge] = await measureInTurns(pair, options);
+    rows.push(row(`${name}, CPU µs`, atSmall.cpu, atLarge.cpu, atLarge.diskBytes));
   }
   if (wants('idle memory') || wants('restart')) {
     const [atSmall, atLarge] = [await small.server.measureRestart(), await large.server.measureRestart()];
@@ -83,5 +99,6 @@ export async function run(options) {
 
   if (wants('console')) await measureConsole(large.tenant);
   await measureNeighbour(large.tenant, options);
+  await pin?.stop();
   await large.server.close();
 }

@@ -64,6 +64,7 @@ export async function launch(command, { core, log, env, user }) {
     isRunning,
     failure,
     cpuMicroseconds: () => cpuMicroseconds(pid),
+    bytesReadFromDisk: () => Number(/^read_bytes: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, 'utf8'))?.[1]),
     residentMiB: () => mebibytes(pid, 'VmRSS'),
     peakMiB: () => mebibytes(pid, 'VmHWM'),
     resetPeak: () => writeFileSync(`/proc/${pid}/clear_refs`, '5'),
