@@ -1,21 +1,10 @@
 import { test } from 'node:test';
 import { uniqueEmail, waitFor } from '@auth-platform/testkit';
 import { audit } from '../support/audit.js';
-import { navigateBy } from '../support/browser.js';
-import { useConsole } from './use-console.js';
+import { auditEach, send, useConsole } from './use-console.js';
 
 const { server, app, openPage, enterConsole, signIn, workspaceUrl, environmentUrl } = await useConsole();
 const { request, environmentPath } = server.management;
-
-const send = (page) => navigateBy(page, () => page.locator('main [type=submit]').click());
-
-/** Opens and audits pages, given by name and URL. */
-async function auditEach(page, language, urls) {
-  for (const [name, url] of Object.entries(urls)) {
-    await page.goto(url);
-    await audit(page, `console-${name}`, language);
-  }
-}
 
 test('a new Environment, its forms and their outcomes pass axe', async (t) => {
   const page = await enterConsole(await openPage(t));

@@ -48,5 +48,7 @@ export async function audit(page, name, language) {
     }
     assert.deepEqual({ [look]: await axeViolations(page) }, { [look]: [] });
     assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `${look} scrolls sideways`);
+    const cutOff = (/** @type {Element[]} */ tables) => tables.some((table) => table.scrollWidth > table.clientWidth);
+    assert.ok(!(await page.locator('.table').evaluateAll(cutOff)), `a table of ${look} is cut off`);
   }
 }

@@ -367,6 +367,7 @@ field-target_id = Target
 field-type = Type
 field-until = Until
 field-unused_columns = Columns not used
+field-lines_above_header = Lines skipped above the header
 field-updated_at = Updated
 field-url = URL
 field-user_agent = Browser

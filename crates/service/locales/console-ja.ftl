@@ -367,6 +367,7 @@ field-target_id = 対象
 field-type = 種類
 field-until = 終了
 field-unused_columns = 使用しなかった列
+field-lines_above_header = 見出しの前で読み飛ばした行
 field-updated_at = 更新日時
 field-url = URL
 field-user_agent = ブラウザ
