@@ -78,7 +78,13 @@ pub(super) async fn submit(desk: &Desk<'_>) -> Result<Response> {
         (desk.label(status), Cell::Text(outcomes.iter().filter(|(_, own, _)| *own == status).count().to_string()))
     };
     // A column without a header is described in words.
-    let unused = leftovers.unused_columns.iter().map(|column| Message::new(desk.page.locale, column).text);
+    let unused = leftovers.unused_columns.iter().map(|column| {
+        if column.ends_with(", which has no header") {
+            Message::new(desk.page.locale, column).text
+        } else {
+            column.clone()
+        }
+    });
     let unused = (desk.label("unused_columns"), Cell::List(unused.collect()));
     let skipped = (desk.label("lines_above_header"), Cell::Text(leftovers.lines_above_header.to_string()));
     let summary = Block::Facts(
