@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { access, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { uniqueEmail } from '@auth-platform/testkit';
 import { command, commandResult, createDeployment, newMasterKey } from './support/deployment.js';
 import { assertRefused } from './support/expect.js';
 import { ok } from './support/http.js';
@@ -36,8 +37,16 @@ test('after a clean stop, and after a command, auth.db alone holds everything', 
   const { settings, node } = await backedUp(t);
   const loseTheLog = () => rm(join(settings.AUTH_DATA_DIR, 'auth.db-wal'));
   await ok(node.keyedWrite('after'));
+  for (let round = 0; round < 4; round++) {
+    // Enough pages that the stop meets a checkpoint under way.
+    const users = Array.from({ length: 500 }, () => ({ email: uniqueEmail() }));
+    await ok(node.manage('POST', `${node.environment}/users/import`, { users }));
+    await node.stop();
+    await loseTheLog();
+    await node.start();
+  }
+  assert.equal((await node.listAll(`${node.environment}/users`)).length, 2001);
   await node.stop();
-  await loseTheLog();
   await command(['workspace', 'create', '--name', 'Second'], settings);
   await loseTheLog();
   assert.match((await command(['workspace', 'list'], settings)).stdout, /Second/);

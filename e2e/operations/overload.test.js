@@ -35,3 +35,22 @@ test('requests that pile up before a hung database are shed with 503, and the no
   await readiness(node, 200);
   await ok(node.keyedWrite('afterwards'));
 });
+
+test('requests that queue for an RSA signature leave room for others', async (t) => {
+  const node = await (await createDeployment(Scope.of(t))).startNode();
+  const client = await node.createClient('confidential');
+  const body = 'grant_type=client_credentials';
+  const request = head('POST /oauth2/token', {
+    authorization: `Basic ${btoa(`${client.id}:${client.secret}`)}`,
+    'content-type': 'application/x-www-form-urlencoded',
+    'content-length': body.length,
+  });
+  await ok(node.machineToken(client));
+  const connections = await Promise.all(Array.from({ length: REQUESTS }, () => openConnection(node)));
+
+  process.kill(node.pid, 'SIGSTOP');
+  connections.forEach(({ socket }) => socket.write(request + body));
+  process.kill(node.pid, 'SIGCONT');
+
+  for (const answer of await Promise.all(connections.map(({ ended }) => ended))) assert.match(answer, /^HTTP\/1.1 200/);
+});

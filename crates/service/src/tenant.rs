@@ -105,8 +105,10 @@ impl Tenant {
         // An RSA signature costs as much as ten other requests. An Environment queues for its own, and
         // whatever else has arrived runs before each, so its flood delays a neighbour by one signature.
         let mut _turn = None;
-        if algorithm == Algorithm::Rs256 {
-            _turn = Some(self.rsa_turns.acquire().await.map_err(Error::internal)?);
+        if algorithm == Algorithm::Rs256
+            && let Ok(place) = app.rsa_queue_places.try_acquire()
+        {
+            _turn = Some((place, self.rsa_turns.acquire().await.map_err(Error::internal)?));
             tokio::task::yield_now().await;
         }
         key.signer(app)?.sign(key.header(kind), claims)

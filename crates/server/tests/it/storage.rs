@@ -7,6 +7,7 @@ use std::os::unix::fs::FileExt;
 use auth_domain::entity::environment::Placement;
 use auth_domain::id::{EnvironmentId, Id};
 use auth_domain::time::Timestamp;
+use auth_service::jobs::housekeeping;
 use auth_store::sweep::Expired;
 use auth_store::{Db, Tx, counters, environments, meta, migrations};
 use futures_util::future::join_all;
@@ -109,6 +110,18 @@ async fn housekeeping_keeps_what_lives_and_deletes_all_that_has_expired() {
         eventually(table, async || (world.database.count(table).await == 0).then_some(())).await;
     }
     assert_eq!(claims(&client.sign_in(ADDRESS).await["id_token"])["sub"], claims(&tokens["id_token"])["sub"]);
+}
+
+#[tokio::test]
+async fn a_table_that_cannot_be_swept_holds_up_no_other() {
+    let (world, client) = world_with_client().await;
+    client.sign_in(ADDRESS).await;
+    world.database.sabotage("DELETE", "sessions").await;
+    world.advance(days(91));
+    assert!(housekeeping::sweep(&world.app).await.is_err());
+    for table in ["grants", "challenges", "counters"] {
+        eventually(table, async || (world.database.count(table).await == 0).then_some(())).await;
+    }
 }
 
 #[tokio::test]
@@ -278,6 +291,32 @@ async fn after_a_failed_statement_a_transaction_commits_only_from_a_savepoint() 
         assert_eq!(tx.commit().await.is_ok(), recovers);
         assert_eq!((committed_count(&db, 1).await, committed_count(&db, 2).await), (i64::from(recovers), 0));
     }
+}
+
+#[tokio::test]
+async fn transactions_that_share_a_commit_undo_only_their_own_part() {
+    let (_database, db) = migrated().await;
+    let transactions = (0..12_u128).map(|index| {
+        let db = &db;
+        async move {
+            let mut tx = db.begin().await.unwrap();
+            if index % 2 == 0 {
+                increment(&mut tx, 100 + index).await;
+            }
+            tx.savepoint().unwrap();
+            increment(&mut tx, 200 + index).await;
+            if index % 3 == 0 {
+                tx.rollback_to_savepoint().unwrap();
+            }
+            tx.expect_commit().unwrap();
+            increment(&mut tx, 300 + index).await;
+            tokio::task::yield_now().await;
+            tx.commit().await.unwrap();
+            let counts = join_all([100, 200, 300].map(|base| committed_count(db, base + index))).await;
+            assert_eq!(counts, [index % 2 == 0, index % 3 != 0, true].map(i64::from), "transaction {index}");
+        }
+    });
+    join_all(transactions).await;
 }
 
 #[tokio::test]

@@ -12,29 +12,36 @@ use crate::management::signing_keys;
 /// Requests that were under way when an Environment was deleted have ended by then.
 const PURGE_AFTER: Duration = Duration::from_secs(30);
 
-/// The chores take turns until all are done, so that millions of rows in one hold up no other.
-pub async fn run(app: &App) -> Result<()> {
-    signing_keys::rotate_one_that_is_due(app).await?;
-    while sweep_expired(app).await? | purge_deleted_environment(app).await? {
-        signing_keys::rotate_one_that_is_due(app).await?;
+/// The chores take turns until each is done or has failed, so that none holds up the others.
+pub async fn sweep(app: &App) -> Result<()> {
+    let mut outcome = Ok(());
+    loop {
+        let mut turns = Vec::new();
+        for expired in Expired::all(app.now(), app.config.audit_retention) {
+            turns.push(sweep_expired(app, &expired).await);
+        }
+        turns.push(purge_deleted_environment(app).await);
+        let unfinished = turns.iter().any(|turn| matches!(turn, Ok(true)));
+        outcome = outcome.and(turns.into_iter().try_for_each(|turn| turn.map(drop)));
+        if !unfinished {
+            return outcome;
+        }
     }
-    Ok(())
+}
+
+pub async fn rotate_keys(app: &App) -> Result<()> {
+    signing_keys::rotate_one_that_is_due(app).await
 }
 
 /// Says whether more may be left.
-async fn sweep_expired(app: &App) -> Result<bool> {
-    let mut unfinished = false;
-    for expired in Expired::all(app.now(), app.config.audit_retention) {
-        let mut more = expired.any(&mut app.db.read()).await?;
-        let mut turn = Turn::new(&app.db);
-        while more && turn.goes_on() {
-            let (mut tx, rows) = turn.begin_batch().await?;
-            more = expired.delete_batch(&mut tx, rows).await?;
-            turn.commit_batch(tx).await?;
-        }
-        unfinished |= more;
+async fn sweep_expired(app: &App, expired: &Expired) -> Result<bool> {
+    let (mut more, mut turn) = (expired.any(&mut app.db.read()).await?, Turn::new(&app.db));
+    while more && turn.goes_on() {
+        let (mut tx, rows) = turn.begin_batch().await?;
+        more = expired.delete_batch(&mut tx, rows).await?;
+        turn.commit_batch(tx).await?;
     }
-    Ok(unfinished)
+    Ok(more)
 }
 
 /// Says whether there was one.

@@ -44,6 +44,15 @@ pub(crate) fn report<T>(job: &'static str, outcome: Result<T>) -> Option<T> {
     outcome.inspect_err(|error| tracing::warn!(job, reason = %error, "a background job failed")).ok()
 }
 
+async fn repeat_chore<F: Future<Output = Result<()>>>(job: &'static str, mut stop: Stop, chore: impl Fn() -> F) {
+    while stop.pause(HOUSEKEEPING_EVERY).await {
+        tokio::select! {
+            outcome = chore() => drop(report(job, outcome)),
+            () = stop.requested() => {}
+        }
+    }
+}
+
 pub struct Jobs {
     running: watch::Sender<()>,
     tasks: JoinSet<()>,
@@ -68,13 +77,9 @@ impl Jobs {
                 report("failure log", app.flush_failure_log().await);
             }
         });
-        jobs.spawn(app, |app, mut stop| async move {
-            while stop.pause(HOUSEKEEPING_EVERY).await {
-                tokio::select! {
-                    outcome = housekeeping::run(&app) => drop(report("housekeeping", outcome)),
-                    () = stop.requested() => {}
-                }
-            }
+        jobs.spawn(app, |app, stop| async move { repeat_chore("sweep", stop, || housekeeping::sweep(&app)).await });
+        jobs.spawn(app, |app, stop| async move {
+            repeat_chore("key rotation", stop, || housekeeping::rotate_keys(&app)).await;
         });
         if app.db.is_shared() {
             jobs.spawn(app, |app, mut stop| async move {

@@ -149,6 +149,7 @@ async fn conclude(at: &Target<'_>, write: Write, keyed: Option<&Keyed>, outcome:
         Err(error) => return tx.finish(Err(error)).await,
     };
     if let Some(keyed) = keyed {
+        tx.expect_commit()?;
         keyed.store(at, &mut tx, &answer).await?;
     }
     at.app.commit_changes(tx, &changed).await?;

@@ -40,7 +40,8 @@ pub(super) async fn grant(ctx: Ctx<'_>, client: &Client, form: &Form<'_>) -> Res
     } else {
         now + Duration::from_secs(client.settings.access_token_ttl.into())
     };
-    let mut tx = ctx.begin_single().await?;
+    // A single statement could still take effect after its time-out, and the retry would read as a replay.
+    let mut tx = ctx.begin().await?;
     let first = grants::mark_exchanged(&mut tx, grant.id, expires_at).await;
     if !tx.finish(first).await? {
         return Err(revoke_for(ctx, &grant, REPLAYED).await);

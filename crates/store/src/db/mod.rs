@@ -70,7 +70,7 @@ impl Db {
         self.begin_with(Extent::Open).await
     }
 
-    /// A cheaper transaction for just one statement, which a rollback may no longer undo.
+    /// A cheaper transaction for just one statement, which a rollback or a time-out may no longer undo.
     pub async fn begin_single(&self) -> Result<Tx> {
         self.begin_with(Extent::Single).await
     }
@@ -231,19 +231,25 @@ impl Tx {
     }
 
     pub fn savepoint(&mut self) -> Result<()> {
-        self.control("SAVEPOINT part")
+        self.control(sqlite::Transaction::savepoint, "SAVEPOINT part")
     }
 
     pub fn rollback_to_savepoint(&mut self) -> Result<()> {
-        self.control("ROLLBACK TO part")?;
+        self.control(sqlite::Transaction::rollback_to_savepoint, "ROLLBACK TO part")?;
         self.0.poisoned = false;
         Ok(())
     }
 
-    fn control(&mut self, statement: &'static str) -> Result<()> {
+    /// Only storage can fail what follows, so SQLite need keep no copies of pages to undo it with.
+    /// If it does fail, so do the transactions that share its commit.
+    pub fn expect_commit(&mut self) -> Result<()> {
+        if let Link::Sqlite(tx) = &mut self.0.link { tx.release_savepoints() } else { Ok(()) }
+    }
+
+    fn control(&mut self, on_sqlite: fn(&mut sqlite::Transaction) -> Result<()>, on_postgres: &str) -> Result<()> {
         match &mut self.0.link {
-            Link::Sqlite(tx) => tx.control(statement)?,
-            Link::Postgres(tx) => tx.defer_script(statement),
+            Link::Sqlite(tx) => on_sqlite(tx)?,
+            Link::Postgres(tx) => tx.defer_script(on_postgres),
             Link::Read => unreachable!("a Tx is made with a transaction"),
         }
         Ok(())

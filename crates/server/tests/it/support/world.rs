@@ -142,7 +142,8 @@ impl World {
 
     /// Sweeps, purges and rotates keys now.
     pub async fn do_housekeeping(&self) {
-        housekeeping::run(&self.app).await.unwrap();
+        housekeeping::sweep(&self.app).await.unwrap();
+        housekeeping::rotate_keys(&self.app).await.unwrap();
     }
 }
 

@@ -22,20 +22,21 @@ const LONGEST_WAL_FRAMES: i64 = 4096;
 const COPIES_TO_CATCH_UP: usize = 3;
 
 pub(super) struct Checkpointer {
-    connection: Connection,
+    /// SQLite runs one checkpoint at a time and refuses a second, so ours take turns here.
+    connection: parking_lot::Mutex<Connection>,
     writer: Arc<Mutex<Writer>>,
-    rested_at: Instant,
 }
 
 impl Checkpointer {
     pub fn new(connection: Connection, writer: Arc<Mutex<Writer>>) -> Self {
-        Self { connection, writer, rested_at: Instant::now() }
+        Self { connection: connection.into(), writer }
     }
 
-    pub fn run(mut self, commits: &mpsc::Receiver<()>) {
+    pub fn run(&self, commits: &mpsc::Receiver<()>) {
+        let mut rested_at = Instant::now();
         for () in commits {
             // The WAL keeps what could not be copied, and the next look tries again.
-            if let Err(error) = self.look() {
+            if let Err(error) = self.look(&mut rested_at) {
                 tracing::warn!(reason = %error, "SQLite could not checkpoint");
                 std::thread::sleep(Duration::from_secs(1));
             }
@@ -43,7 +44,7 @@ impl Checkpointer {
         }
     }
 
-    fn look(&mut self) -> rusqlite::Result<()> {
+    fn look(&self, rested_at: &mut Instant) -> rusqlite::Result<()> {
         let started = Instant::now();
         let (frames, copied) = self.checkpoint("PRAGMA wal_checkpoint(NOOP)")?;
         if frames >= LONGEST_WAL_FRAMES {
@@ -51,13 +52,20 @@ impl Checkpointer {
             let mut writer = self.writer.blocking_lock();
             writer.close("COMMIT");
             self.copy()?;
-        } else if frames - copied >= SMALL_COPY_FRAMES && started >= self.rested_at {
+        } else if frames - copied >= SMALL_COPY_FRAMES && started >= *rested_at {
             self.copy()?;
         } else {
             return Ok(());
         }
-        self.rested_at = Instant::now() + started.elapsed() * REST_PER_WORK;
+        *rested_at = Instant::now() + started.elapsed() * REST_PER_WORK;
         Ok(())
+    }
+
+    /// Leaves everything in the database file and the WAL empty, unless another process is in the way.
+    pub fn empty_wal(&self) -> rusqlite::Result<()> {
+        // The second holds that process's writers, so the first does the work and neither waits.
+        let both = "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)";
+        self.connection.lock().execute_batch(both)
     }
 
     fn copy(&self) -> rusqlite::Result<()> {
@@ -66,12 +74,6 @@ impl Checkpointer {
 
     /// The frames in the WAL, and how many of them are in the database file.
     fn checkpoint(&self, pragma: &str) -> rusqlite::Result<(i64, i64)> {
-        self.connection.query_one(pragma, [], |row| Ok((row.get(1)?, row.get(2)?)))
+        self.connection.lock().query_one(pragma, [], |row| Ok((row.get(1)?, row.get(2)?)))
     }
-}
-
-/// Leaves everything in the database file and the WAL empty, unless another connection is in the way.
-pub(super) fn empty_wal(connection: &Connection) -> rusqlite::Result<()> {
-    // The second holds other processes' writers, so the first does the work and neither waits.
-    connection.execute_batch("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)")
 }

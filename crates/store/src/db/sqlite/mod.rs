@@ -12,6 +12,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use auth_domain::{Error, Result};
+use checkpoint::Checkpointer;
 use rusqlite::Connection;
 use statement::{connect, control, failure, is_busy, run, try_control};
 use tokio::sync::{Mutex, OwnedMutexGuard, watch};
@@ -57,6 +58,7 @@ pub(super) struct Database {
     path: PathBuf,
     writer: Arc<Mutex<Writer>>,
     batch_ready: mpsc::Sender<()>,
+    checkpointer: Arc<Checkpointer>,
     readers: parking_lot::Mutex<Vec<Connection>>,
 }
 
@@ -81,8 +83,9 @@ impl Database {
         let writer = Arc::new(Mutex::new(Writer { connection, batch: None }));
         let (batch_ready, batches) = mpsc::channel();
         let (committed, commits) = mpsc::sync_channel(1);
-        let checkpointer = checkpoint::Checkpointer::new(connect(path)?, Arc::clone(&writer));
-        spawn("sqlite-checkpoint", move || checkpointer.run(&commits))?;
+        let checkpointer = Arc::new(Checkpointer::new(connect(path)?, Arc::clone(&writer)));
+        let background = Arc::clone(&checkpointer);
+        spawn("sqlite-checkpoint", move || background.run(&commits))?;
         let committer = Arc::clone(&writer);
         spawn("sqlite-commit", move || {
             for () in batches {
@@ -92,7 +95,7 @@ impl Database {
                 let _ = committed.try_send(());
             }
         })?;
-        Ok(Self { path: path.to_owned(), writer, batch_ready, readers: parking_lot::Mutex::default() })
+        Ok(Self { path: path.to_owned(), writer, batch_ready, checkpointer, readers: parking_lot::Mutex::default() })
     }
 
     pub(super) fn read(&self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
@@ -123,24 +126,22 @@ impl Database {
             }
             let batch = writer.batch.as_ref().map(watch::Sender::subscribe).expect("the loop opened a batch");
             let role = match (first, single) {
-                (true, _) => Role::Opener {
-                    changes_before: Some(writer.connection.total_changes()),
-                    committer: self.batch_ready.clone(),
-                },
+                (true, _) => Role::Opener { committer: self.batch_ready.clone() },
                 (false, true) => Role::Single,
                 (false, false) => {
                     control(&writer.connection, "SAVEPOINT member").inspect_err(|error| writer.abandon(error))?;
                     Role::Member
                 }
             };
-            Ok(Transaction { writer: Some(writer), batch, role, has_part: false })
+            let changes_before = Some(writer.connection.total_changes());
+            Ok(Transaction { writer: Some(writer), batch, role, changes_before, has_part: false })
         })
         .await
         .map_err(timed_out)?
     }
 
     pub(super) fn empty_wal(&self) -> Result<()> {
-        checkpoint::empty_wal(&connect(&self.path)?).map_err(failure)
+        self.checkpointer.empty_wal().map_err(failure)
     }
 
     pub(super) fn snapshot(&self, to: &Path, progress: &mut dyn FnMut(u64, u64)) -> Result<()> {
@@ -156,6 +157,8 @@ pub(super) struct Transaction {
     writer: Option<OwnedMutexGuard<Writer>>,
     batch: watch::Receiver<BatchOutcome>,
     role: Role,
+    /// `None` after a script, whose changes to the schema are not counted.
+    changes_before: Option<u64>,
     has_part: bool,
 }
 
@@ -163,11 +166,11 @@ pub(super) struct Transaction {
 enum Role {
     /// The first of its batch, who can roll all of that back.
     Opener {
-        /// `None` after a script, whose changes to the schema are not counted.
-        changes_before: Option<u64>,
         committer: mpsc::Sender<()>,
     },
     Member,
+    /// A member that gave its savepoint up, and can be undone only with the whole batch.
+    Merged,
     /// One statement, which undoes itself if it fails.
     Single,
 }
@@ -188,37 +191,60 @@ impl Transaction {
         self.with_connection(|connection| run(connection, sql, params, on_row))
     }
 
-    pub(super) fn control(&mut self, statement: &'static str) -> Result<()> {
-        self.has_part = true;
+    fn control(&mut self, statement: &'static str) -> Result<()> {
         self.with_connection(|connection| control(connection, statement))
     }
 
-    pub(super) fn script(&mut self, script: &str) -> Result<()> {
-        if let Role::Opener { changes_before, .. } = &mut self.role {
-            *changes_before = None;
+    fn has_changed(&self) -> bool {
+        self.writer.as_ref().is_none_or(|writer| self.changes_before != Some(writer.connection.total_changes()))
+    }
+
+    pub(super) fn savepoint(&mut self) -> Result<()> {
+        // At a member's start, its own savepoint serves.
+        if matches!(self.role, Role::Member) && !self.has_changed() {
+            return Ok(());
         }
+        self.has_part = true;
+        self.control("SAVEPOINT part")
+    }
+
+    pub(super) fn rollback_to_savepoint(&mut self) -> Result<()> {
+        self.control(if self.has_part { "ROLLBACK TO part" } else { "ROLLBACK TO member" })
+    }
+
+    pub(super) fn release_savepoints(&mut self) -> Result<()> {
+        if matches!(self.role, Role::Member) {
+            self.control("RELEASE member")?;
+            self.role = Role::Merged;
+        } else if self.has_part {
+            self.control("RELEASE part")?;
+        }
+        self.has_part = false;
+        Ok(())
+    }
+
+    pub(super) fn script(&mut self, script: &str) -> Result<()> {
+        self.changes_before = None;
         self.with_connection(|connection| connection.execute_batch(script).map_err(failure))
     }
 
     fn leave(&mut self, keep: bool) {
+        let changed = self.has_changed();
         let Some(mut writer) = self.writer.take().filter(|writer| writer.batch.is_some()) else { return };
         let statements: &[_] = match (&self.role, keep) {
             (Role::Opener { .. }, false) => return writer.close("ROLLBACK"),
             // With nothing to make durable there is no fsync to wait for, and so no need of the thread.
-            (Role::Opener { changes_before, .. }, true)
-                if *changes_before == Some(writer.connection.total_changes()) =>
-            {
-                return writer.close("COMMIT");
-            }
+            (Role::Opener { .. }, true) if !changed => return writer.close("COMMIT"),
             (Role::Opener { .. }, true) if self.has_part => &["RELEASE part"],
-            (Role::Opener { .. }, true) | (Role::Single, _) => &[],
+            (Role::Opener { .. }, true) | (Role::Merged, true) | (Role::Single, _) => &[],
+            (Role::Merged, false) => return writer.abandon(&Error::internal("a member failed at its last statement")),
             (Role::Member, true) => &["RELEASE member"],
             (Role::Member, false) => &["ROLLBACK TO member", "RELEASE member"],
         };
         let left = statements.iter().try_for_each(|statement| control(&writer.connection, statement));
         let woken = match &self.role {
             Role::Opener { committer, .. } => committer.send(()).map_err(Error::internal),
-            Role::Member | Role::Single => Ok(()),
+            Role::Member | Role::Merged | Role::Single => Ok(()),
         };
         if let Err(error) = left.and(woken) {
             writer.abandon(&error);
