@@ -53,7 +53,10 @@ export async function measure(server, name, step, { seconds, warmUp = WARM_UP_SE
     database?.roundTrips() ?? 0,
   ];
 
-  if (warmUp > 0) await drive(server.port, step, sleep(1000 * warmUp));
+  if (warmUp > 0) {
+    await drive(server.port, step, sleep(1000 * warmUp));
+    database?.analyze();
+  }
   const profiler = profile ? await startProfile(program, profile, name) : undefined;
   await settle(program);
   program.resetPeak();

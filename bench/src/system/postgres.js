@@ -58,6 +58,8 @@ export async function startPostgres() {
 
   return {
     version: readFileSync(join(data, 'PG_VERSION'), 'utf8').trim(),
+    /** Autovacuum would within a minute; until then, plans are those for empty tables. */
+    analyze: () => execFileSync(join(bin, 'vacuumdb'), ['-qZ', '-h127.0.0.1', `-p${port}`, '-Ubench', 'postgres']),
     settings: {
       AUTH_DATABASE_URL: `postgres://bench@127.0.0.1:${port}/postgres`,
       AUTH_MASTER_KEY: randomBytes(32).toString('base64'),
