@@ -84,7 +84,7 @@ function averaged(rounds) {
 
 /**
  * Measures in many short turns, so that a machine's changing pace meets all alike.
- * @param {{ server: Parameters<typeof measure>[0], name: string, step: import('./drive.js').Step }[]} contenders
+ * @param {{ server: Parameters<typeof measure>[0], name: string, step: import('./drive.js').Step, warmUp?: number }[]} contenders
  * @param {Parameters<typeof measure>[3]} options
  */
 export async function measureInTurns(contenders, options) {
@@ -93,8 +93,8 @@ export async function measureInTurns(contenders, options) {
   for (let round = 0; round < ROUNDS; round++) {
     // A profile of one short turn would say little.
     const seconds = options.profile && round === 0 ? options.seconds : options.seconds / 8;
-    const turn = { ...options, seconds, ...(round === 0 ? { warmUp: 1 } : { warmUp: 0, profile: undefined }) };
-    for (const [index, { server, name, step }] of contenders.entries()) {
+    for (const [index, { server, name, step, warmUp = 1 }] of contenders.entries()) {
+      const turn = { ...options, seconds, ...(round === 0 ? { warmUp } : { warmUp: 0, profile: undefined }) };
       rounds[index].push(await measure(server, name, step, turn));
     }
   }

@@ -1,4 +1,4 @@
-import { measure } from '../load/measure.js';
+import { measureInTurns } from '../load/measure.js';
 import { OPERATIONS, PEOPLE } from '../operations/index.js';
 import { startBetterAuth, startOidcProvider } from '../operations/peers.js';
 import { Tenant } from '../operations/tenant.js';
@@ -35,9 +35,11 @@ export async function run(options) {
     const { peer, prepare } = await contest.start();
     const rows = [];
     for (const [name, goal] of goals) {
-      const ours = await measure(server, name, await OPERATIONS[name](tenant), options);
-      const peerOptions = { seconds: options.seconds, warmUp: options.peerWarmUp };
-      const theirs = await measure(peer, `${name} (peer)`, await prepare(name), peerOptions);
+      const pair = [
+        { server, name, step: await OPERATIONS[name](tenant) },
+        { server: peer, name: `${name} (peer)`, step: await prepare(name), warmUp: options.peerWarmUp },
+      ];
+      const [ours, theirs] = await measureInTurns(pair, options);
       /** @type {(field: keyof typeof ours, decimals?: number) => string} */
       const both = (field, decimals) => `${figure(ours[field], decimals)} / ${figure(theirs[field], decimals)}`;
       rows.push({

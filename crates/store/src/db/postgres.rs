@@ -10,7 +10,6 @@ use futures_util::future::{join, join_all};
 use tokio::time::timeout;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
-use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::value::Columns;
 use super::{OnRow, PATIENCE, Params, Row, Sql, Value, checked, postgres_tls, timed_out, unique_violation};
@@ -27,7 +26,6 @@ const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; \
 
 pub(super) struct Database {
     pool: Pool,
-    tls: MakeRustlsConnect,
 }
 
 impl Database {
@@ -36,9 +34,8 @@ impl Database {
         if config.get_application_name().is_none() {
             config.application_name("auth-platform");
         }
-        let pool =
-            Pool::builder(Manager::new(config, tls.clone())).max_size(pool_size).build().map_err(Error::internal)?;
-        Ok(Self { pool, tls })
+        let pool = Pool::builder(Manager::new(config, tls)).max_size(pool_size).build().map_err(Error::internal)?;
+        Ok(Self { pool })
     }
 
     async fn connection(&self) -> Result<Lease> {
@@ -46,13 +43,13 @@ impl Database {
             PoolError::Backend(error) => Error::unavailable(failure(error)),
             other => Error::unavailable(other),
         })?;
-        Ok(Lease { object: Some(object), reusable: true, tls: self.tls.clone() })
+        Ok(Lease { object: Some(object), reusable: true })
     }
 
     pub(super) async fn read(&self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
         let mut lease = self.connection().await?;
         lease.reusable = false;
-        let outcome = lease.within(PATIENCE, run(lease.client(), sql, params, on_row)).await;
+        let outcome = timeout(PATIENCE, run(lease.client(), sql, params, on_row)).await.map_err(timed_out)?;
         lease.reusable = outcome.is_ok();
         outcome
     }
@@ -71,22 +68,11 @@ impl Database {
 struct Lease {
     object: Option<Object>,
     reusable: bool,
-    tls: MakeRustlsConnect,
 }
 
 impl Lease {
     fn client(&self) -> &Object {
         self.object.as_ref().expect("a lease holds its connection until it is dropped")
-    }
-
-    /// Cancels what takes too long: a server process that waits for a lock does not notice that its
-    /// connection closed, and would run the statement when its turn came.
-    async fn within<T>(&self, patience: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-        timeout(patience, work).await.map_err(|elapsed| {
-            let (token, tls) = (self.client().cancel_token(), self.tls.clone());
-            tokio::spawn(async move { timeout(PATIENCE, token.cancel_query(tls)).await });
-            timed_out(elapsed)
-        })?
     }
 }
 
@@ -168,7 +154,7 @@ impl Transaction {
             let (earlier, outcome) = join(join_all(steps.iter().map(|step| step.send(client))), work).await;
             earlier.into_iter().collect::<Result<()>>().and(outcome)
         };
-        self.lease.within(self.patience, pipeline).await
+        timeout(self.patience, pipeline).await.map_err(timed_out)?
     }
 
     pub(super) async fn run(&mut self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
