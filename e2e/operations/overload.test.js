@@ -47,6 +47,8 @@ test('requests that queue for an RSA signature leave room for others', async (t)
   });
   await ok(node.machineToken(client));
   const connections = await Promise.all(Array.from({ length: REQUESTS }, () => openConnection(node)));
+  // Only an Environment with a neighbour queues, and the console is one.
+  await node.send('/console/account');
 
   process.kill(node.pid, 'SIGSTOP');
   connections.forEach(({ socket }) => socket.write(request + body));

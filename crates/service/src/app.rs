@@ -11,7 +11,7 @@ use auth_domain::rate_limit::Overrides;
 use auth_domain::time::{Clock, Timestamp};
 use auth_domain::{Error, Result};
 use auth_store::{Db, meta, migrations};
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Notify;
 
 use crate::directory::Directory;
 use crate::failure_log::FailureLog;
@@ -20,12 +20,10 @@ use crate::limits::Limits;
 use crate::management::write::Preparations;
 use crate::metrics::Metrics;
 use crate::oidc::access::VerifiedTokens;
+use crate::rsa_queue::RsaQueue;
 use crate::statistics::Tallies;
 
 pub(crate) const DATA_KEYS_LOCK: &[u8; 16] = b"wrapped data key";
-
-/// A request that waits counts as in flight, and a node takes only so many of those from all its tenants.
-const RSA_QUEUE_PLACES: usize = 512;
 
 #[derive(Debug, Clone)]
 pub struct Config {
@@ -61,7 +59,7 @@ pub struct App {
     pub(crate) preparations: Preparations,
     pub(crate) verified_tokens: VerifiedTokens,
     pub(crate) mail_queued: Notify,
-    pub(crate) rsa_queue_places: Semaphore,
+    pub(crate) rsa_queue: RsaQueue,
 }
 
 impl App {
@@ -88,7 +86,7 @@ impl App {
             preparations: Preparations::default(),
             verified_tokens: VerifiedTokens::default(),
             mail_queued: Notify::new(),
-            rsa_queue_places: Semaphore::new(RSA_QUEUE_PLACES),
+            rsa_queue: RsaQueue::new(),
             db,
         }))
     }

@@ -162,6 +162,7 @@ impl App {
 
     /// Finds a deleted Environment too.
     pub(crate) async fn tenant(&self, id: EnvironmentId) -> Result<Option<Arc<Tenant>>> {
+        self.rsa_queue.note_served(id, &self.clock);
         let load = || async {
             let mut conn = self.db.read();
             let Some(environment) = environments::find(&mut conn, id).await? else { return Ok(None) };

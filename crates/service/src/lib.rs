@@ -20,6 +20,7 @@ pub mod operator;
 pub mod outbound;
 pub mod paging;
 mod people;
+mod rsa_queue;
 pub mod sign_in;
 pub mod statistics;
 pub mod tenant;

@@ -102,15 +102,8 @@ impl Tenant {
     ) -> Result<String> {
         let key = self.keys.iter().rfind(|key| key.record.alg == algorithm && key.record.status == KeyStatus::Active);
         let key = key.ok_or_else(|| Error::internal(format!("the Environment has no active {algorithm} key")))?;
-        // An RSA signature costs as much as ten other requests. An Environment queues for its own, and
-        // whatever else has arrived runs before each, so its flood delays a neighbour by one signature.
-        let mut _turn = None;
-        if algorithm == Algorithm::Rs256
-            && let Ok(place) = app.rsa_queue_places.try_acquire()
-        {
-            _turn = Some((place, self.rsa_turns.acquire().await.map_err(Error::internal)?));
-            tokio::task::yield_now().await;
-        }
+        let _turn =
+            if algorithm == Algorithm::Rs256 { app.rsa_queue.turn(&self.rsa_turns, app.now()).await } else { None };
         key.signer(app)?.sign(key.header(kind), claims)
     }
 

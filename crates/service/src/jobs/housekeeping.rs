@@ -12,19 +12,17 @@ use crate::management::signing_keys;
 /// Requests that were under way when an Environment was deleted have ended by then.
 const PURGE_AFTER: Duration = Duration::from_secs(30);
 
-/// The chores take turns until each is done or has failed, so that none holds up the others.
+/// The chores take turns until all are done, so that none holds up the others.
 pub async fn sweep(app: &App) -> Result<()> {
-    let mut outcome = Ok(());
     loop {
         let mut turns = Vec::new();
         for expired in Expired::all(app.now(), app.config.audit_retention) {
             turns.push(sweep_expired(app, &expired).await);
         }
         turns.push(purge_deleted_environment(app).await);
-        let unfinished = turns.iter().any(|turn| matches!(turn, Ok(true)));
-        outcome = outcome.and(turns.into_iter().try_for_each(|turn| turn.map(drop)));
-        if !unfinished {
-            return outcome;
+        // A failure ends the run once all have had their turn, so it is logged and not retried at once.
+        if !turns.into_iter().collect::<Result<Vec<bool>>>()?.contains(&true) {
+            return Ok(());
         }
     }
 }

@@ -21,8 +21,9 @@ const MAX_WAITING_STEPS: usize = 20;
 
 /// The time-outs end the transactions of a node that froze or gave up, so that its locks hold no
 /// other node. They are set per transaction, which is all that PgBouncer keeps apart.
+/// Nothing is cancelled instead: a cancelled `COMMIT` stops waiting for a synchronous standby.
 const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; \
-    SET LOCAL idle_in_transaction_session_timeout = 10000; SET LOCAL lock_timeout = 6000";
+    SET LOCAL idle_in_transaction_session_timeout = 10000; SET LOCAL lock_timeout = 4500";
 
 pub(super) struct Database {
     pool: Pool,
@@ -57,7 +58,8 @@ impl Database {
     pub(super) async fn begin(&self, single: bool) -> Result<Box<Transaction>> {
         Ok(Box::new(Transaction {
             lease: self.connection().await?,
-            stage: if single { Stage::Single } else { Stage::NotBegun },
+            single,
+            begun: false,
             waiting: Vec::new(),
             patience: PATIENCE,
         }))
@@ -90,17 +92,11 @@ enum Step {
     Statement(&'static Sql, Vec<Value<'static>>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    NotBegun,
-    Begun,
-    /// One statement is a transaction by itself, and needs neither `BEGIN` nor `COMMIT`.
-    Single,
-}
-
 pub(super) struct Transaction {
     lease: Lease,
-    stage: Stage,
+    /// Its one statement takes the `COMMIT` along.
+    single: bool,
+    begun: bool,
     waiting: Vec<Step>,
     patience: Duration,
 }
@@ -129,8 +125,7 @@ impl Transaction {
 
     fn take_waiting(&mut self) -> Vec<Step> {
         self.lease.reusable = false;
-        if self.stage == Stage::NotBegun {
-            self.stage = Stage::Begun;
+        if !std::mem::replace(&mut self.begun, true) {
             let begin = if self.patience == PATIENCE { BEGIN } else { "BEGIN ISOLATION LEVEL READ COMMITTED" };
             match self.waiting.first_mut() {
                 Some(Step::Script(script)) => *script = format!("{begin}; {script}"),
@@ -159,7 +154,18 @@ impl Transaction {
 
     pub(super) async fn run(&mut self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
         let steps = self.take_waiting();
-        self.after(&steps, run(self.lease.client(), sql, params, on_row)).await
+        let client = self.lease.client();
+        if !self.single {
+            return self.after(&steps, run(client, sql, params, on_row)).await;
+        }
+        let with_commit = async {
+            client.prepare_cached(&sql.postgres).await.map_err(failure)?;
+            let (count, committed) = join(run(client, sql, params, on_row), client.batch_execute("COMMIT")).await;
+            count.and_then(|count| committed.map(|()| count).map_err(failure))
+        };
+        let count = self.after(&steps, with_commit).await?;
+        (self.begun, self.lease.reusable) = (false, true);
+        Ok(count)
     }
 
     pub(super) async fn script(&mut self, script: &str) -> Result<()> {
@@ -171,11 +177,10 @@ impl Transaction {
         if !commit {
             self.waiting.clear();
         }
-        if self.stage == Stage::Begun || !self.waiting.is_empty() {
+        if self.begun || !self.waiting.is_empty() {
             self.script(if commit { "COMMIT" } else { "ROLLBACK" }).await?;
             self.lease.reusable = true;
         }
-        self.lease.reusable |= commit;
         Ok(())
     }
 }
