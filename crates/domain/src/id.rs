@@ -138,6 +138,7 @@ ids! {
     GrantId = "grant_",
     TokenId = "token_",
     FlowId = "flow_",
+    RecordId = "record_",
     ChallengeId = "challenge_",
     PasskeyId = "passkey_",
     SigningKeyId = "jwk_",

@@ -118,6 +118,5 @@ async fn create_demo_client(
         body: &Json::parse(body.to_string().as_bytes())?,
     };
     let answer = write::execute::<CreateClient>(app, call, caller, &request).await?;
-    let location = answer.location.ok_or_else(|| Error::internal("the demo Client has no location"))?;
-    Ok(ClientId::parse(location.trim_start_matches('/')))
+    Ok(ClientId::parse(&answer.created_id.ok_or_else(|| Error::internal("the demo Client has no id"))?))
 }

@@ -280,12 +280,14 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_by_webhook ON deliveries (webhook_id, id);
 CREATE INDEX deliveries_pending ON deliveries (webhook_id, next_attempt_at) WHERE next_attempt_at IS NOT NULL;
 
+-- `bucket` is the start of `key_hash`. Each write changes a random page of its index, so the entries are kept short.
 CREATE TABLE idempotency_records (
   id BLOB PRIMARY KEY,
-  sealed_record BLOB NOT NULL,
-  expires_at BIGINT NOT NULL
+  bucket BIGINT NOT NULL,
+  key_hash BLOB NOT NULL,
+  sealed_record BLOB NOT NULL
 );
-CREATE INDEX idempotency_records_by_expiry ON idempotency_records (expires_at);
+CREATE INDEX idempotency_records_by_bucket ON idempotency_records (bucket);
 
 CREATE TABLE audit_events (
   id BLOB PRIMARY KEY,

@@ -9,7 +9,7 @@ use auth_domain::id::{ClientId, EnvironmentId, EventId, Id, UserId};
 use auth_domain::time::{MINUTE, Timestamp, days};
 
 use crate::db::{Params, Sql, ToValue};
-use crate::{Conn, Tx, clients, users};
+use crate::{Conn, Tx, clients, idempotency, users};
 
 const LONGEST_ACCESS_TOKEN: Duration = Duration::from_secs(MAX_ACCESS_TOKEN_TTL as u64);
 
@@ -37,12 +37,12 @@ impl Expired {
         vec![
             past("counters", Duration::ZERO),
             past("wrong_guesses", Duration::ZERO),
-            past("idempotency_records", Duration::ZERO),
             past("statistics", Duration::ZERO),
             past("sessions", Duration::ZERO),
             // Access tokens depend on their grant's row until they expire themselves.
             past("grants", LONGEST_ACCESS_TOKEN),
             older("revoked_tokens", LONGEST_ACCESS_TOKEN + MINUTE),
+            older("idempotency_records", idempotency::RETENTION),
             older("challenges", challenge::LIFETIME),
             older("usage_reports", MINUTE * 2),
             older("request_failures", request_failure::RETENTION),

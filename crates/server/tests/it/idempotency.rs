@@ -249,7 +249,25 @@ async fn a_record_is_encrypted_and_kept_24_hours() {
     expect_first(&second, 201);
     expect_replay(&create_client(&world, "a-key-of-the-caller").await, &second);
 
-    world.advance(days(1) + MINUTE);
+    world.advance(MINUTE);
+    world.do_housekeeping().await;
+    assert_eq!(world.database.count("idempotency_records").await, 1);
+    expect_replay(&create_client(&world, "a-key-of-the-caller").await, &second);
+
+    world.advance(days(1));
     world.do_housekeeping().await;
     assert_eq!(world.database.count("idempotency_records").await, 0);
+}
+
+#[tokio::test]
+async fn keys_that_share_a_bucket_keep_their_own_records() {
+    let world = World::start().await;
+    expect_first(&create_client(&world, "k").await, 201);
+    // The record stays in its bucket, but is now another key's.
+    world.database.execute("UPDATE idempotency_records SET key_hash = id").await;
+
+    let own = create_client(&world, "k").await;
+    expect_first(&own, 201);
+    expect_replay(&create_client(&world, "k").await, &own);
+    assert_eq!(world.database.count("idempotency_records").await, 2);
 }

@@ -99,8 +99,8 @@ pub async fn execute<O: Operation>(
     };
     let outcome = async {
         let reply = O::run(&at, &mut write, body?).await?;
-        let location = reply.created_id().map(|id| format!("{}/{id}", request.path));
-        Ok(Answer { status: O::Reply::STATUS, location, code: None, request_id: call.id, body: reply.body()? })
+        let created_id = reply.created_id().map(str::to_owned);
+        Ok(Answer { status: O::Reply::STATUS, created_id, code: None, request_id: call.id, body: reply.body()? })
     }
     .await;
     conclude(&at, write, keyed.as_ref(), outcome).await
@@ -114,7 +114,7 @@ enum Begun {
 async fn begin(at: &Target<'_>, keyed: Option<&Keyed>, fresh_keys: usize) -> Result<Begun> {
     let mut turn = None;
     if let Some(keyed) = keyed.filter(|_| fresh_keys > 0 || at.check_not_deleted().is_err()) {
-        turn = Some(at.app.preparations.turn(keyed.id).await);
+        turn = Some(at.app.preparations.turn(keyed.key_hash).await);
         if let Some(answer) = keyed.replay(at, &mut at.read()).await? {
             return Ok(Begun::Replay(answer));
         }
@@ -125,7 +125,7 @@ async fn begin(at: &Target<'_>, keyed: Option<&Keyed>, fresh_keys: usize) -> Res
     let mut tx = at.app.db.begin().await?;
     if let Some(keyed) = keyed {
         // A duplicate waits here for the first to commit or die, on whichever node it runs.
-        tx.lock(&keyed.id);
+        tx.lock(&keyed.key_hash);
         tx.savepoint()?;
         if let Some(replayed) = keyed.replay(at, &mut tx).await.transpose() {
             return tx.finish(replayed).await.map(Begun::Replay);
@@ -144,7 +144,7 @@ async fn conclude(at: &Target<'_>, write: Write, keyed: Option<&Keyed>, outcome:
             at.call.note_failure(&refusal);
             let problem = Problem::new(&refusal, at.call.id, &at.app.config.public_url);
             let body = serde_json::to_vec(&problem)?;
-            Answer { status: problem.status, location: None, code: Some(problem.code), request_id: at.call.id, body }
+            Answer { status: problem.status, created_id: None, code: Some(problem.code), request_id: at.call.id, body }
         }
         Err(error) => return tx.finish(Err(error)).await,
     };

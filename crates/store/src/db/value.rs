@@ -174,7 +174,7 @@ column!(
     Bytes, this => this.as_bytes().as_slice().into(), bytes => bytes.as_ref().try_into().ok().map(Self::from_bytes),
     for id::WorkspaceId, id::EnvironmentId, id::ApiKeyId, id::ClientId, id::ClientSecretId, id::UserId, id::SessionId,
     id::GrantId, id::TokenId, id::ChallengeId, id::PasskeyId, id::SigningKeyId, id::EventId, id::RequestId, id::MailId,
-    id::ReportId, id::WebhookId, id::DeliveryId, id::ProviderId, id::IdentityId, id::MemberId,
+    id::ReportId, id::WebhookId, id::DeliveryId, id::ProviderId, id::IdentityId, id::MemberId, id::RecordId,
 );
 
 column!(

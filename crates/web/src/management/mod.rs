@@ -79,8 +79,8 @@ fn render(exchange: &Exchange<'_>, answer: Answer) -> Result<Response> {
         (false, None) => respond::content(answer.status, JSON, answer.body),
         (false, Some(_)) => respond::content(answer.status, PROBLEM_JSON, answer.body),
     };
-    if let Some(location) = answer.location {
-        response = response.with_text(LOCATION, location)?;
+    if let Some(id) = answer.created_id {
+        response = response.with_text(LOCATION, format!("{}/{id}", exchange.head.uri.path()))?;
     }
     if answer.request_id == exchange.call.id {
         return Ok(response);
