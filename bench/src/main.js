@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { LANES } from './load/drive.js';
 import { describeMachine, pinLoad } from './system/machine.js';
 
 const USAGE = `Usage: scripts/bench [SUITE...] [OPTIONS]
@@ -13,6 +14,7 @@ Suites:
 Options:
   --only REGEX    only the rows whose names match
   --seconds N     measured time per row (3)
+  --callers N     connections that saturate the server, at most ${LANES} (${LANES})
   --warm-up N     a peer's warm-up per row, in seconds (10)
   --users N       the large size in scale and import (1000000)
   --pin           hold scale's large database in the page cache, with vmtouch as root
@@ -40,6 +42,7 @@ function readArguments() {
     options: {
       only: { type: 'string', default: '' },
       seconds: { type: 'string', default: '3' },
+      callers: { type: 'string', default: `${LANES}` },
       'warm-up': { type: 'string', default: '10' },
       users: { type: 'string', default: '1000000' },
       pin: { type: 'boolean', default: false },
@@ -56,10 +59,13 @@ function readArguments() {
     if (!SUITES.includes(suite)) throw new Error(`"${suite}" is not a suite`);
     if (values.postgres && suite !== 'core') throw new Error('--postgres goes with the core suite only');
   }
+  const lanes = Math.ceil(positive('--callers', values.callers));
+  if (lanes > LANES) throw new Error(`--callers must be at most ${LANES}`);
   const only = new RegExp(values.only, 'i');
   const options = {
     wants: (/** @type {string} */ name) => only.test(name),
     seconds: positive('--seconds', values.seconds),
+    lanes,
     peerWarmUp: positive('--warm-up', values['warm-up']),
     users: Math.ceil(positive('--users', values.users)),
     minutes: positive('MINUTES', minutes),

@@ -20,11 +20,12 @@ export const draw = (lane, count) => lane + LANES * Math.floor(Math.random() * M
 
 /**
  * @param {number} port
+ * @param {number} lanes
  * @param {(connection: Connection, lane: number) => Promise<void>} loop
  * @returns {Promise<number>} the number of requests made
  */
-async function inLanes(port, loop) {
-  const connections = await Promise.all(Array.from({ length: LANES }, () => Connection.open(port)));
+async function inLanes(port, lanes, loop) {
+  const connections = await Promise.all(Array.from({ length: lanes }, () => Connection.open(port)));
   const requests = () => connections.reduce((sum, connection) => sum + connection.requests, 0);
   let seen = -1;
   const watchdog = setInterval(() => {
@@ -50,7 +51,7 @@ async function inLanes(port, loop) {
 export async function makeMany(port, count, make) {
   /** @type {T[]} */
   const made = new Array(count);
-  await inLanes(port, async (connection, lane) => {
+  await inLanes(port, LANES, async (connection, lane) => {
     for (let index = lane; index < count; index += LANES) made[index] = await make(connection, index);
   });
   return made;
@@ -61,9 +62,9 @@ export async function makeMany(port, count, make) {
  * @param {number} port
  * @param {Step} step
  * @param {Promise<unknown>} end
- * @param {number} [perSecond] a steady pace in place of as fast as possible
+ * @param {{ perSecond?: number, lanes?: number }} [load] a steady pace in place of as fast as possible, or fewer lanes
  */
-export async function drive(port, step, end, perSecond) {
+export async function drive(port, step, end, { perSecond, lanes = LANES } = {}) {
   const latency = createHistogram();
   let going = true;
   let startedAt = 0;
@@ -71,7 +72,7 @@ export async function drive(port, step, end, perSecond) {
   /** @type {(connection: Connection, lane: number) => Promise<void>} */
   async function loop(connection, lane) {
     startedAt ||= performance.now();
-    for (let turn = lane; going; turn += LANES) {
+    for (let turn = lane; going; turn += lanes) {
       let from = performance.now();
       if (perSecond) {
         const due = startedAt + (1000 * turn) / perSecond;
@@ -86,7 +87,7 @@ export async function drive(port, step, end, perSecond) {
     }
   }
 
-  const [requests] = await Promise.all([inLanes(port, loop), end.finally(() => (going = false))]);
+  const [requests] = await Promise.all([inLanes(port, lanes, loop), end.finally(() => (going = false))]);
   return {
     operations: latency.count,
     requests,

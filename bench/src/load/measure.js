@@ -42,9 +42,9 @@ function startProfile(program, folder, name) {
  * @param {{ port: number, program(): Program }} server
  * @param {string} name
  * @param {import('./drive.js').Step} step
- * @param {{ seconds: number, warmUp?: number, profile?: string, database?: import('../system/postgres.js').Postgres }} options
+ * @param {{ seconds: number, lanes?: number, warmUp?: number, profile?: string, database?: import('../system/postgres.js').Postgres }} options
  */
-export async function measure(server, name, step, { seconds, warmUp = WARM_UP_SECONDS, profile, database }) {
+export async function measure(server, name, step, { seconds, lanes, warmUp = WARM_UP_SECONDS, profile, database }) {
   const program = server.program();
   const counters = () => [
     program.cpuMicroseconds(),
@@ -54,14 +54,14 @@ export async function measure(server, name, step, { seconds, warmUp = WARM_UP_SE
   ];
 
   if (warmUp > 0) {
-    await drive(server.port, step, sleep(1000 * warmUp));
+    await drive(server.port, step, sleep(1000 * warmUp), { lanes });
     database?.analyze();
   }
   const profiler = profile ? await startProfile(program, profile, name) : undefined;
   await settle(program);
   program.resetPeak();
   const before = counters();
-  const run = await drive(server.port, step, sleep(1000 * seconds));
+  const run = await drive(server.port, step, sleep(1000 * seconds), { lanes });
   await settle(program);
   const [cpu, diskBytes, databaseCpu, roundTrips] = counters().map(
     (after, index) => (after - before[index]) / run.operations,
@@ -93,7 +93,9 @@ export async function measureInTurns(contenders, options) {
   for (let round = 0; round < ROUNDS; round++) {
     // A profile of one short turn would say little.
     const seconds = options.profile && round === 0 ? options.seconds : options.seconds / 8;
-    for (const [index, { server, name, step, warmUp = 1 }] of contenders.entries()) {
+    // Tables grow during a run, so whoever always came last would meet larger ones.
+    const order = round % 2 === 0 ? [...contenders.entries()] : [...contenders.entries()].reverse();
+    for (const [index, { server, name, step, warmUp = 1 }] of order) {
       const turn = { ...options, seconds, ...(round === 0 ? { warmUp } : { warmUp: 0, profile: undefined }) };
       rounds[index].push(await measure(server, name, step, turn));
     }

@@ -62,7 +62,9 @@ async function timeCommand(tenant, verb, ...args) {
   const sample = () => command.isRunning() && (peakMiB = command.peakMiB() || peakMiB);
   const sampler = setInterval(sample, SAMPLE_MEMORY_EVERY_MS);
   const finished = command.output().then(() => (performance.now() - startedAt) / 1000);
-  const signIns = await drive(tenant.port, signIn, finished, SIGN_INS_PER_SECOND).finally(() => clearInterval(sampler));
+  const signIns = await drive(tenant.port, signIn, finished, { perSecond: SIGN_INS_PER_SECOND }).finally(() =>
+    clearInterval(sampler),
+  );
   return { seconds: await finished, peakMiB, signIns };
 }
 

@@ -35,9 +35,9 @@ const flood = (tokensPerSecond) => async (tenant, watch) => {
   };
   const watched = watch();
   const [tokens] = await Promise.all([
-    drive(tenant.port, askForToken, watched, tokensPerSecond),
-    drive(tenant.port, write, watched, AT_LIMITS.writes),
-    drive(tenant.port, signIn, watched, AT_LIMITS.signIns),
+    drive(tenant.port, askForToken, watched, { perSecond: tokensPerSecond }),
+    drive(tenant.port, write, watched, { perSecond: AT_LIMITS.writes }),
+    drive(tenant.port, signIn, watched, { perSecond: AT_LIMITS.signIns }),
   ]);
   return `${figure(tokens.operations)} token requests, ${figure(refused)} refused`;
 };
@@ -92,7 +92,9 @@ export async function measureNeighbour(large, { wants, seconds }) {
 
   async function p99s(duration = 2 * seconds) {
     const end = sleep(1000 * duration);
-    const runs = await Promise.all(steps.map((step) => drive(neighbour.port, step, end, NEIGHBOURS_PACE)));
+    const runs = await Promise.all(
+      steps.map((step) => drive(neighbour.port, step, end, { perSecond: NEIGHBOURS_PACE })),
+    );
     return runs.map(({ p99Ms }) => p99Ms);
   }
 

@@ -65,7 +65,7 @@ export async function run({ minutes, wants }) {
   const sampled = takeSamples(server, minutes);
   const rows = await Promise.all(
     loads.map(async ({ name, pace, step }) => {
-      const { operations, seconds, p99Ms, maxMs } = await drive(server.port, step, sampled, pace);
+      const { operations, seconds, p99Ms, maxMs } = await drive(server.port, step, sampled, { perSecond: pace });
       return {
         operation: name,
         'operations/s': figure(operations / seconds),
