@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::id::Id;
+use crate::id::{Id, order_at};
 
 pub const SECOND: Duration = Duration::from_secs(1);
 pub const MINUTE: Duration = Duration::from_mins(1);
@@ -109,6 +109,8 @@ impl schemars::JsonSchema for Timestamp {
     }
 }
 
+const LONGEST_ID_LEAD: Duration = Duration::from_secs(1);
+
 /// The system's time plus an offset, which tests advance in place of sleeping.
 #[derive(Debug, Default)]
 pub struct Clock {
@@ -127,10 +129,31 @@ impl Clock {
         self.offset_ms.fetch_add(millis(by), Ordering::Relaxed);
     }
 
-    /// A new id that sorts after every id this clock made before.
+    /// A new id that sorts after every id this clock made before, unless the clock was set back: an id's
+    /// time says when its mail is due and its row expires, so it must not stay ahead.
     pub fn new_id<I: Id>(&self) -> I {
-        let floor = crate::id::order_at(self.now());
-        self.last_id_order.fetch_max(floor, Ordering::Relaxed);
-        I::from_order(self.last_id_order.fetch_add(1, Ordering::Relaxed))
+        let now = self.now();
+        let present = order_at(now)..order_at(now + LONGEST_ID_LEAD);
+        let after = |last: u64| if present.contains(&last) { last + 1 } else { present.start };
+        I::from_order(after(self.last_id_order.update(Ordering::Relaxed, Ordering::Relaxed, after)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::id::MailId;
+
+    #[test]
+    fn ids_keep_their_order_over_a_small_step_back_and_follow_a_large_one() {
+        let clock = Clock::default();
+        clock.advance(days(30));
+        let ahead: MailId = clock.new_id();
+        clock.offset_ms.fetch_sub(200, Ordering::Relaxed);
+        assert!(clock.new_id::<MailId>() > ahead);
+
+        clock.offset_ms.store(0, Ordering::Relaxed);
+        let (first, second): (MailId, MailId) = (clock.new_id(), clock.new_id());
+        assert!(first < second && second.made_at() <= clock.now());
     }
 }
