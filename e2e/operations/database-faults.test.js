@@ -131,19 +131,21 @@ describe('PostgreSQL in trouble', { concurrency: 2 }, () => {
   }
 });
 
-test('a write that timed out behind a lock stops waiting, and its retry works', async (t) => {
-  const scope = Scope.of(t);
-  const postgres = await startPostgres(scope);
-  const { mail, startNode } = await createDeployment(scope, onPostgres(postgres.url()));
-  const { writes } = await prepareRequests(await startNode(), mail);
-  const onGrants = writes.filter(([name]) => name === 'exchange' || name === 'refresh');
-  const waitingFor = (kind) => postgres.query(`SELECT pid FROM pg_stat_activity WHERE wait_event_type = '${kind}'`);
+for (const [kind, lock] of Object.entries({ row: 'SELECT FROM grants FOR UPDATE', table: 'LOCK TABLE grants' })) {
+  test(`a write that timed out behind a ${kind} lock stops waiting, and its retry works`, async (t) => {
+    const scope = Scope.of(t);
+    const postgres = await startPostgres(scope);
+    const { mail, startNode } = await createDeployment(scope, onPostgres(postgres.url()));
+    const { writes } = await prepareRequests(await startNode(), mail);
+    const onGrants = writes.filter(([name]) => name === 'exchange' || name === 'refresh');
+    const waitingFor = (event) => postgres.query(`SELECT pid FROM pg_stat_activity WHERE wait_event_type = '${event}'`);
 
-  const released = assert.rejects(postgres.query('BEGIN; SELECT FROM grants FOR UPDATE; SELECT pg_sleep(100)'));
-  const holder = await waitFor('the lock', async () => (await waitingFor('Timeout'))[0]);
-  await Promise.all(onGrants.map(assertUnavailable));
-  await waitFor('the statements to end', async () => (await waitingFor('Lock')).length === 0);
-  await postgres.query(`SELECT pg_cancel_backend(${holder.pid})`);
-  await released;
-  await Promise.all(onGrants.map(assertWorks));
-});
+    const released = assert.rejects(postgres.query(`BEGIN; ${lock}; SELECT pg_sleep(100)`));
+    const holder = await waitFor('the lock', async () => (await waitingFor('Timeout'))[0]);
+    await Promise.all(onGrants.map(assertUnavailable));
+    await waitFor('the statements to end', async () => (await waitingFor('Lock')).length === 0);
+    await postgres.query(`SELECT pg_cancel_backend(${holder.pid})`);
+    await released;
+    await Promise.all(onGrants.map(assertWorks));
+  });
+}

@@ -7,9 +7,10 @@ use bytes::BytesMut;
 use deadpool_postgres::{Manager, Object, Pool, PoolError};
 use futures_util::TryStreamExt;
 use futures_util::future::{join, join_all};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
+use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::value::Columns;
 use super::{OnRow, PATIENCE, Params, Row, Sql, Value, checked, postgres_tls, timed_out, unique_violation};
@@ -21,12 +22,12 @@ const MAX_WAITING_STEPS: usize = 20;
 
 /// The time-outs end the transactions of a node that froze or gave up, so that its locks hold no
 /// other node. They are set per transaction, which is all that PgBouncer keeps apart.
-/// Nothing is cancelled instead: a cancelled `COMMIT` stops waiting for a synchronous standby.
 const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; \
     SET LOCAL idle_in_transaction_session_timeout = 10000; SET LOCAL lock_timeout = 4500";
 
 pub(super) struct Database {
     pool: Pool,
+    tls: MakeRustlsConnect,
 }
 
 impl Database {
@@ -35,8 +36,9 @@ impl Database {
         if config.get_application_name().is_none() {
             config.application_name("auth-platform");
         }
-        let pool = Pool::builder(Manager::new(config, tls)).max_size(pool_size).build().map_err(Error::internal)?;
-        Ok(Self { pool })
+        let pool =
+            Pool::builder(Manager::new(config, tls.clone())).max_size(pool_size).build().map_err(Error::internal)?;
+        Ok(Self { pool, tls })
     }
 
     async fn connection(&self) -> Result<Lease> {
@@ -44,13 +46,13 @@ impl Database {
             PoolError::Backend(error) => Error::unavailable(failure(error)),
             other => Error::unavailable(other),
         })?;
-        Ok(Lease { object: Some(object), reusable: true })
+        Ok(Lease { object: Some(object), reusable: true, tls: self.tls.clone() })
     }
 
     pub(super) async fn read(&self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
         let mut lease = self.connection().await?;
         lease.reusable = false;
-        let outcome = timeout(PATIENCE, run(lease.client(), sql, params, on_row)).await.map_err(timed_out)?;
+        let outcome = lease.cancelling_at(Instant::now() + PATIENCE, run(lease.client(), sql, params, on_row)).await;
         lease.reusable = outcome.is_ok();
         outcome
     }
@@ -70,11 +72,22 @@ impl Database {
 struct Lease {
     object: Option<Object>,
     reusable: bool,
+    tls: MakeRustlsConnect,
 }
 
 impl Lease {
     fn client(&self) -> &Object {
         self.object.as_ref().expect("a lease holds its connection until it is dropped")
+    }
+
+    /// For work outside [`BEGIN`]'s time-outs: a server process that waits for a lock does not notice that its
+    /// connection closed, and would stay. Never for a `COMMIT`, which would stop waiting for a synchronous standby.
+    async fn cancelling_at<T>(&self, deadline: Instant, work: impl Future<Output = Result<T>>) -> Result<T> {
+        timeout_at(deadline, work).await.map_err(|elapsed| {
+            let (token, tls) = (self.client().cancel_token(), self.tls.clone());
+            tokio::spawn(async move { timeout(PATIENCE, token.cancel_query(tls)).await });
+            timed_out(elapsed)
+        })?
     }
 }
 
@@ -137,19 +150,21 @@ impl Transaction {
 
     /// Sends the steps and the work in one round trip.
     async fn after<T>(&self, steps: &[Step], work: impl Future<Output = Result<T>>) -> Result<T> {
-        let client = self.lease.client();
-        let pipeline = async {
-            // A statement that had yet to be prepared would be overtaken by those behind it.
+        let (client, deadline) = (self.lease.client(), Instant::now() + self.patience);
+        // A statement that had yet to be prepared would be overtaken by those behind it.
+        let prepare = async {
             for step in steps {
                 if let Step::Statement(sql, _) = step {
                     client.prepare_cached(&sql.postgres).await.map_err(failure)?;
                 }
             }
-            // These are polled in order, and the driver sends requests in the order of their first poll.
-            let (earlier, outcome) = join(join_all(steps.iter().map(|step| step.send(client))), work).await;
-            earlier.into_iter().collect::<Result<()>>().and(outcome)
+            Ok(())
         };
-        timeout(self.patience, pipeline).await.map_err(timed_out)?
+        self.lease.cancelling_at(deadline, prepare).await?;
+        // These are polled in order, and the driver sends requests in the order of their first poll.
+        let pipeline = join(join_all(steps.iter().map(|step| step.send(client))), work);
+        let (earlier, outcome) = timeout_at(deadline, pipeline).await.map_err(timed_out)?;
+        earlier.into_iter().collect::<Result<()>>().and(outcome)
     }
 
     pub(super) async fn run(&mut self, sql: &Sql, params: Params<'_>, on_row: OnRow<'_>) -> Result<u64> {
