@@ -113,6 +113,22 @@ async fn housekeeping_keeps_what_lives_and_deletes_all_that_has_expired() {
 }
 
 #[tokio::test]
+async fn a_chore_that_keeps_failing_lets_the_others_finish() {
+    let world = World::start().await;
+    let doomed = world.another_environment().await;
+    doomed.create_user(json!({ "email": ADDRESS })).await;
+    for environment in [doomed, world.another_environment().await] {
+        environment.manage("DELETE", "").await.expect(204);
+    }
+    world.database.sabotage("DELETE", "counters").await;
+    add_expired_rows(&world.database.open(), 0..1).await;
+    world.advance(HOUR);
+
+    housekeeping::sweep(&world.app).await.unwrap_err();
+    assert_eq!(world.database.count("environments WHERE purged_at IS NOT NULL").await, 2);
+}
+
+#[tokio::test]
 async fn a_table_that_cannot_be_swept_holds_up_no_other() {
     let (world, client) = world_with_client().await;
     client.sign_in(ADDRESS).await;

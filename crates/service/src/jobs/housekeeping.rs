@@ -20,9 +20,11 @@ pub async fn sweep(app: &App) -> Result<()> {
             turns.push(sweep_expired(app, &expired).await);
         }
         turns.push(purge_deleted_environment(app).await);
-        // A failure ends the run once all have had their turn, so it is logged and not retried at once.
-        if !turns.into_iter().collect::<Result<Vec<bool>>>()?.contains(&true) {
-            return Ok(());
+        if !turns.iter().any(|turn| matches!(turn, Ok(true))) {
+            return turns.into_iter().try_for_each(|turn| turn.map(drop));
+        }
+        for error in turns.into_iter().filter_map(Result::err) {
+            tracing::warn!(reason = %error, "a housekeeping chore failed, and the others go on");
         }
     }
 }
