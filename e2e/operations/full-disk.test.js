@@ -19,7 +19,7 @@ async function fillDisk(t) {
   const { mail, startNode } = await createDeployment(Scope.of(t));
   const node = await startNode();
   const client = await node.createClient('public');
-  let { refresh_token } = await node.signIn(client, mail);
+  const { refresh_token } = await node.signIn(client, mail);
   await limitFileSize(node, ROOM_BYTES);
 
   const [acknowledged, refused] = [[], []];
@@ -38,12 +38,11 @@ async function fillDisk(t) {
   }
   await Promise.all(Array.from({ length: WRITERS }, write));
   assert.ok(acknowledged.length > 0, 'no write fitted');
-  await readiness(node, 503);
 
-  // A refresh is small, so a few may still fit.
-  let reply;
-  while ((reply = await node.refresh(client, refresh_token)).status === 200) ({ refresh_token } = reply.body);
-  assert.equal(outcome(reply), '503 temporarily_unavailable');
+  // The limit is per file, and a checkpoint frees the WAL for reuse. Only a limit of zero stops every write.
+  await limitFileSize(node, 0);
+  assert.equal(outcome(await node.refresh(client, refresh_token)), '503 temporarily_unavailable');
+  await readiness(node, 503);
   return { node, client, refresh_token, acknowledged, refused };
 }
 
