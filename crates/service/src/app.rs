@@ -10,6 +10,7 @@ use auth_domain::issuer::{AllowedDomains, PublicUrl};
 use auth_domain::rate_limit::Overrides;
 use auth_domain::time::{Clock, Timestamp};
 use auth_domain::{Error, Result};
+use auth_store::idempotency::Records;
 use auth_store::{Db, meta, migrations};
 use tokio::sync::Notify;
 
@@ -57,6 +58,7 @@ pub struct App {
     pub(crate) tallies: Tallies,
     pub(crate) health: Health,
     pub(crate) preparations: Preparations,
+    pub(crate) records: Records,
     pub(crate) verified_tokens: VerifiedTokens,
     pub(crate) mail_queued: Notify,
     pub(crate) rsa_queue: RsaQueue,
@@ -84,6 +86,7 @@ impl App {
             tallies: Tallies::default(),
             health: Health::default(),
             preparations: Preparations::default(),
+            records: Records::of(&db),
             verified_tokens: VerifiedTokens::default(),
             mail_queued: Notify::new(),
             rsa_queue: RsaQueue::new(),

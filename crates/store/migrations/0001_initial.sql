@@ -1,4 +1,4 @@
--- Written for SQLite; db/sql.rs translates the column types for PostgreSQL.
+-- Written for SQLite; db/sql.rs translates the column types for PostgreSQL, and opens each "Only on" comment.
 -- Ids are 16 bytes and sort by time. Times are milliseconds since the Unix epoch.
 
 CREATE TABLE meta (
@@ -280,14 +280,31 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_by_webhook ON deliveries (webhook_id, id);
 CREATE INDEX deliveries_pending ON deliveries (webhook_id, next_attempt_at) WHERE next_attempt_at IS NOT NULL;
 
--- `bucket` is the start of `key_hash`. Each write changes a random page of its index, so the entries are kept short.
+-- `bucket` is the start of `key_hash`. It keeps the index's entries short.
 CREATE TABLE idempotency_records (
   id BLOB PRIMARY KEY,
   bucket BIGINT NOT NULL,
   key_hash BLOB NOT NULL,
   sealed_record BLOB NOT NULL
 );
+/* Only on PostgreSQL
 CREATE INDEX idempotency_records_by_bucket ON idempotency_records (bucket);
+-- */
+/* Only on SQLite, where idempotency/late_index.rs fills the index.
+CREATE TABLE late_index (
+  bucket BIGINT NOT NULL,
+  id BLOB NOT NULL,
+  PRIMARY KEY (bucket, id)
+) WITHOUT ROWID;
+CREATE TRIGGER late_index_follows_deletes AFTER DELETE ON idempotency_records BEGIN
+  DELETE FROM late_index WHERE bucket = OLD.bucket AND id = OLD.id;
+END;
+
+CREATE TABLE late_index_marks (
+  shelf BIGINT PRIMARY KEY,
+  last_filed BLOB NOT NULL
+) WITHOUT ROWID;
+-- */
 
 CREATE TABLE audit_events (
   id BLOB PRIMARY KEY,

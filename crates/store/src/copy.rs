@@ -13,7 +13,9 @@ pub async fn copy_all(from: &Db, to: &Db, progress: &mut (dyn FnMut(u64, u64) + 
     migrations::run(from).await?;
     migrations::run(to).await?;
     let source = &mut from.read();
-    let names = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'schema_migrations' AND name NOT LIKE 'sqlite%'";
+    // PostgreSQL has an ordinary index in place of the late one.
+    let names = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' \
+        AND name NOT IN ('schema_migrations', 'late_index', 'late_index_marks')";
     let tables: Vec<String> = source.all(&Sql::scanning(names.to_owned()), &[]).await?;
     let mut total = 0;
     for table in &tables {

@@ -1,4 +1,4 @@
-//! Migrations and queries, one file per entity. Only `db` knows that there are two databases.
+//! Migrations and queries, one file per entity. Only `db` and `idempotency` know that there are two databases.
 
 #[macro_use]
 pub mod db;

@@ -34,3 +34,15 @@ pub async fn run(db: &Db) -> Result<()> {
     }
     tx.commit().await
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_part_of_a_migration_is_left_out_of_both_databases() {
+        for part in MIGRATIONS.iter().flat_map(|script| script.split("/*").skip(1)) {
+            assert!(part.starts_with(" Only on SQLite") || part.starts_with(" Only on PostgreSQL"), "{part}");
+        }
+    }
+}

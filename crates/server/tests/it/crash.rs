@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use auth_domain::time::Clock;
+use auth_store::idempotency::Records;
 use futures_util::{StreamExt, stream};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
@@ -13,6 +15,8 @@ use crate::support::*;
 
 const CALLERS: usize = 16;
 const WRITES_PER_KILL: usize = 90;
+/// Nearly fills the shelves of SQLite's late index, so that they are filed between the kills.
+const EARLIER_RECORDS: usize = 15_000;
 const RATE_LIMITS: &str =
     "management_key=1000000/60,management_workspace=1000000/60,ip=1000000/60,otp_start_ip=1000000/60";
 
@@ -60,6 +64,15 @@ async fn prepare(environment: &Environment) -> Vec<Fixture> {
     }
     routes.shuffle(&mut StdRng::seed_from_u64(9457));
     by_callers(routes.iter().map(|entry| fixtures.make(&entry.0, entry.1))).await
+}
+
+async fn add_earlier_records(database: &Database) {
+    let (db, clock) = (database.open(), Clock::default());
+    let (records, mut tx) = (Records::of(&db), db.begin().await.unwrap());
+    for _ in 0..EARLIER_RECORDS {
+        records.store(&mut tx, clock.new_id(), &rand::random(), b"unread").await.unwrap();
+    }
+    tx.commit().await.unwrap();
 }
 
 fn keyed(write: &Fixture, index: usize, caller: &Environment) -> Request {
@@ -138,6 +151,7 @@ async fn every_write_has_one_effect_through_twenty_kills() {
         ("AUTH_OUTBOUND_ALLOW", "127.0.0.0/8".to_owned()),
     ]);
     let environment = installation.create_workspace().await;
+    add_earlier_records(&installation.database).await;
     let server = Mutex::new(installation.start("serve").await);
     let writes = prepare(&environment).await;
     let expected_rows = rows_after(&writes, rows(&installation.database).await);
@@ -169,7 +183,7 @@ async fn every_write_has_one_effect_through_twenty_kills() {
     assert!(audited == answered, "each answer is that of the request which left the event");
 
     assert_eq!(rows(&installation.database).await, expected_rows, "{ROWS:?}");
-    assert_eq!(installation.database.count("idempotency_records").await, writes.len());
+    assert_eq!(installation.database.count("idempotency_records").await, EARLIER_RECORDS + writes.len());
     let rotations = writes.iter().filter(|write| write.route.ends_with("/signing-keys/rotate")).count();
     assert_eq!(installation.database.count("signing_keys WHERE status = 'retired' AND alg = 'RS256'").await, rotations);
 }

@@ -18,6 +18,7 @@ mod email_codes;
 mod errors;
 mod hosted_login;
 mod idempotency;
+mod idempotency_records;
 mod logout;
 mod mail;
 mod management;

@@ -3,8 +3,8 @@
 use auth_domain::crypto::{leading, sha256};
 use auth_domain::id::{Id, RequestId};
 use auth_domain::{Code, Error, Result};
-use auth_store::idempotency::{self, KeyHash};
-use auth_store::{Conn, Tx};
+use auth_store::Tx;
+use auth_store::idempotency::KeyHash;
 
 use super::Target;
 use super::write::WriteRequest;
@@ -44,8 +44,8 @@ impl Keyed {
         Self { key_hash, fingerprint: leading(&sha256(&asked)) }
     }
 
-    pub async fn replay(&self, at: &Target<'_>, conn: &mut Conn) -> Result<Option<Answer>> {
-        let Some(sealed) = idempotency::find(conn, &self.key_hash, at.app.now()).await? else { return Ok(None) };
+    pub async fn replay(&self, at: &Target<'_>, tx: &mut Tx) -> Result<Option<Answer>> {
+        let Some(sealed) = at.app.records.find(tx, &self.key_hash, at.app.now()).await? else { return Ok(None) };
         let record = at.app.keyring.open(SEALED_RECORD, &self.key_hash, sealed)?;
         let Some(stored) = record.strip_prefix(&self.fingerprint) else {
             return Err(Code::IdempotencyKeyConflict
@@ -71,6 +71,6 @@ impl Keyed {
         record.push(b'\n');
         record.extend(body);
         let sealed = at.app.keyring.seal(SEALED_RECORD, &self.key_hash, record)?;
-        idempotency::store(tx, at.app.new_id(), &self.key_hash, &sealed).await
+        at.app.records.store(tx, at.app.new_id(), &self.key_hash, &sealed).await
     }
 }

@@ -115,7 +115,9 @@ async fn begin(at: &Target<'_>, keyed: Option<&Keyed>, fresh_keys: usize) -> Res
     let mut turn = None;
     if let Some(keyed) = keyed.filter(|_| fresh_keys > 0 || at.check_not_deleted().is_err()) {
         turn = Some(at.app.preparations.turn(keyed.key_hash).await);
-        if let Some(answer) = keyed.replay(at, &mut at.read()).await? {
+        let mut tx = at.app.db.begin().await?;
+        let replayed = keyed.replay(at, &mut tx).await;
+        if let Some(answer) = tx.finish(replayed).await? {
             return Ok(Begun::Replay(answer));
         }
     }

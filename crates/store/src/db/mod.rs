@@ -203,7 +203,7 @@ impl Tx {
     pub(crate) async fn script(&mut self, script: &str) -> Result<()> {
         self.lift_time_limit();
         match &mut self.0.link {
-            Link::Sqlite(tx) => tx.script(script),
+            Link::Sqlite(tx) => tx.script(&sql::schema_for_sqlite(script)),
             Link::Postgres(tx) => tx.script(&sql::schema_for_postgres(script)).await,
             Link::Read => unreachable!("a Tx is made with a transaction"),
         }

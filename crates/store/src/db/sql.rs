@@ -21,9 +21,19 @@ impl Sql {
     }
 }
 
+/// A migration's part for one database stands between the lines `/* Only on <database>` and `-- */`.
+fn with_parts_for(database: &str, script: &str) -> String {
+    script.replace(&format!("/* Only on {database}"), "--")
+}
+
+pub(super) fn schema_for_sqlite(script: &str) -> String {
+    with_parts_for("SQLite", script)
+}
+
 /// A migration, which is written for SQLite, in PostgreSQL's types. The C collation gives both
 /// databases the same order, and lets an index serve a prefix search.
 pub(super) fn schema_for_postgres(script: &str) -> String {
+    let script = with_parts_for("PostgreSQL", script);
     script.replace(" BLOB", " BYTEA").replace(" TEXT", " TEXT COLLATE \"C\"").replace(" WITHOUT ROWID", "")
 }
 
