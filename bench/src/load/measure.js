@@ -87,10 +87,10 @@ function averaged(rounds) {
  * @param {{ server: Parameters<typeof measure>[0], name: string, step: import('./drive.js').Step, warmUp?: number }[]} contenders
  * @param {Parameters<typeof measure>[3]} options
  */
-export async function measureInTurns(contenders, options) {
+export async function measureInTurns(contenders, options, roundCount = ROUNDS) {
   /** @type {Measurement[][]} */
   const rounds = contenders.map(() => []);
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < roundCount; round++) {
     // A profile of one short turn would say little.
     const seconds = options.profile && round === 0 ? options.seconds : options.seconds / 8;
     // Tables grow during a run, so whoever always came last would meet larger ones.

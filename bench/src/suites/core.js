@@ -9,6 +9,8 @@ import { startPostgres } from '../system/postgres.js';
 import { createServer } from '../system/server.js';
 
 const GOALS = { keyCost: 1.25, idleMiB: 20, loadedMiB: 50, restartMs: 24 };
+/** A key's cost is a small difference, and part of it falls due only after 16,000 writes. */
+const KEY_ROUNDS = 48;
 const SDKS = ['server', 'management'];
 
 /** @typedef {Map<string, import('../load/measure.js').Measurement>} Results */
@@ -80,7 +82,7 @@ export async function run(options) {
         { server, name, step },
         { server, name: name + KEYED, step: await prepareKeyed(tenant) },
       ];
-      const [plain, keyed] = await measureInTurns(pair, { ...options, database });
+      const [plain, keyed] = await measureInTurns(pair, { ...options, database }, KEY_ROUNDS);
       results.set(name, plain).set(name + KEYED, keyed);
     } else {
       results.set(name, await measure(server, name, step, { ...options, database }));
